@@ -1,0 +1,34 @@
+/* What the audit and the commands know of a model, beyond the public API. */
+#ifndef MODELS_MODEL_H
+#define MODELS_MODEL_H
+
+#include "nn/core/status.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Raised whenever a change moves any bit of any model's result. */
+enum { ARITHMETIC_VERSION = 1 };
+
+struct model_info {
+    const char *name;         /* as given to vl_model_open */
+    const char *architecture; /* a catalogue name, or "fbank-stats" */
+    const char *content_hash; /* of the weights, the config and a probe's layer; 64 hex digits */
+    vl_precision precision;
+    bool is_probe;
+    double min_seconds; /* shorter audio is refused */
+    double max_seconds; /* longer audio is cut by default; INFINITY if it never is */
+};
+
+const struct model_info *model_info(const vl_model *model);
+
+/* Everything known of the model, as a new object: info, sizes, config, labels and sources. */
+json_t *model_describe(const vl_model *model);
+
+/* Reads a published model as the catalogue's `name`, and writes the converted file. */
+vl_status model_convert(const char *source, const char *name, const char *path);
+
+/* "fp32", "int16" or "int8" */
+const char *precision_name(vl_precision precision);
+
+#endif

@@ -1,0 +1,33 @@
+/* Failures: a status for the program, and a message for the person, kept for each thread. */
+#ifndef NN_CORE_STATUS_H
+#define NN_CORE_STATUS_H
+
+#include "voxleak.h"
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { MESSAGE_SIZE = 4096 };
+
+/* Replaces this thread's message. The arguments may include vl_last_error(). */
+PRINTF_LIKE(1) void set_message(const char *format, ...);
+
+/* return FAIL(VL_ERROR_FORMAT, "%s:%zu: what is wrong; what to do", path, line); */
+#define FAIL(status, ...) (set_message(__VA_ARGS__), (status))
+#define FAIL_MEMORY() FAIL(VL_ERROR_MEMORY, "out of memory")
+
+/* Passes a failure on to the caller. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        vl_status tried = (call);                                                                  \
+        if (tried != VL_OK)                                                                        \
+            return tried;                                                                          \
+    } while (0)
+
+/* Puts "subject: " before the message of a failure, and returns the status as it came. */
+static inline vl_status blame(const char *subject, vl_status status)
+{
+    return status == VL_OK ? VL_OK : FAIL(status, "%s: %s", subject, vl_last_error());
+}
+
+#endif

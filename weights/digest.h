@@ -1,0 +1,18 @@
+/* SHA-256, as lower-case hexadecimal text. */
+#ifndef WEIGHTS_DIGEST_H
+#define WEIGHTS_DIGEST_H
+
+#include "nn/core/status.h"
+
+#include <nettle/sha2.h>
+
+struct digest {
+    char hex[2 * SHA256_DIGEST_SIZE + 1];
+};
+
+/* Ends a hash begun with nettle's sha256_init and sha256_update. */
+struct digest digest_finish(struct sha256_ctx *hash);
+struct digest digest_bytes(const void *bytes, size_t size);
+vl_status digest_file(const char *path, struct digest *digest);
+
+#endif

@@ -1,0 +1,32 @@
+/* A model as its authors publish it: a folder, a zip or one checkpoint, with its side files. */
+#ifndef WEIGHTS_PUBLISHED_H
+#define WEIGHTS_PUBLISHED_H
+
+#include "weights/catalogue.h"
+#include "weights/tensors.h"
+
+#include <jansson.h>
+
+struct published {
+    /* Of all its checkpoints together, under their own names, less any "module." wrapper. */
+    struct tensor_set tensors;
+
+    /* What the side files say, as one object; a key is absent where they are silent.
+     *   the keys of config.json, and "do_normalize" from preprocessor_config.json
+     *   "vocabulary"  the tokens of vocab.json, an array in id order
+     *   "labels"      the classes of SpeechBrain's label file, an array in index order
+     *   "dilations"   ECAPA's, from hyperparams.yaml */
+    json_t *settings;
+
+    json_t *sources; /* the SHA-256 of each file read, by file name */
+
+    struct pool pool;
+    struct published_files *files; /* what the tensors point into */
+};
+
+/* A failure leaves nothing to close. */
+vl_status published_open(const char *source, const struct catalogue_entry *entry,
+                         struct published *published);
+void published_close(struct published *published);
+
+#endif
