@@ -8,6 +8,7 @@ ARITHMETIC := -ffp-contract=off -fno-fast-math -fno-math-errno
 ALL_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -fopenmp -fPIC \
 	-fvisibility=hidden $(CFLAGS) $(ARITHMETIC)
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lcsv -lm
 
 LIBRARY_SOURCES := $(shell find nn weights models audit -name '*.c' | sort)
@@ -16,34 +17,37 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all test clean
+MAKEFLAGS += --no-print-directory
+.PHONY: all test test-programs clean
 .SECONDARY:
 all: $(BUILD)/voxleak
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ISA_FLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ISA_FLAGS_$(notdir $*)) -MMD -MP -c $< -o $@
 
 # Each of these files is empty on another architecture, and runs only on a CPU that has its ISA.
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
-$(BUILD)/nn/kernels/avx2.o: ISA_FLAGS = -mavx2 -mfma
-$(BUILD)/nn/kernels/avx512.o: ISA_FLAGS = -mavx512f -mavx512bw -mavx512dq -mavx512vnni -mfma
+ISA_FLAGS_avx2 = -mavx2 -mfma
+ISA_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mavx512vnni -mfma
 endif
 
 $(BUILD)/internal.a: $(LIBRARY_OBJECTS)
 	$(RM) $@ && $(AR) rcs $@ $^
 
 $(BUILD)/voxleak: $(PROGRAM_OBJECTS) $(BUILD)/internal.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(LINK) $^ $(LIBS) -o $@
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/internal.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
-test: $(BUILD)/voxleak $(UNIT_TESTS)
+test-programs: $(BUILD)/voxleak $(UNIT_TESTS)
+
+test: test-programs
 	@tests/run $(BUILD) $(ONLY)
 
 clean:
 	$(RM) -r $(BUILD)
 
 -include $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk)
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(shell find nn weights models audit tools tests bench -name '*.c' 2>/dev/null)))
