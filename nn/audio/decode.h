@@ -1,10 +1,11 @@
-/* Audio files to samples. */
+/* Audio files to samples. A failure's message names the file, and leaves nothing to free. */
 #ifndef NN_AUDIO_DECODE_H
 #define NN_AUDIO_DECODE_H
 
 #include "nn/core/status.h"
 
 enum { MIN_SAMPLE_RATE = 1000, MAX_SAMPLE_RATE = 768000, MAX_AUDIO_SECONDS = 3600 };
+#define MAX_AUDIO_BYTES (4LL << 30)
 
 /* Mono, at the file's own rate; integer PCM is scaled to [-1, 1). */
 struct audio {
@@ -13,8 +14,23 @@ struct audio {
     int rate;
 };
 
-/* Averages the channels. A failure's message names the file, and leaves nothing to free. */
+/* A part of a recording, in seconds. An end of 0 is the recording's, so {0} is all of it. */
+struct segment {
+    double start, end;
+};
+
+/* Averages the channels, and refuses a file that holds less than its header promises. The path
+ * may be a pipe, or "-" for standard input. */
 vl_status audio_read(const char *path, struct audio *audio);
+vl_status audio_read_segment(const char *path, struct segment segment, struct audio *audio);
+
+/* The same from an open file or pipe, which stays open. `name` is for messages. */
+vl_status audio_read_descriptor(int descriptor, const char *name, struct segment segment,
+                                struct audio *audio);
+
+/* The duration, and the faults that show in the header, without decoding. */
+vl_status audio_probe(const char *path, struct segment segment, double *seconds);
+
 void audio_free(struct audio *audio);
 
 #endif

@@ -1,0 +1,87 @@
+/* A corpus: utterances, who spoke them, and where their audio is. */
+#ifndef AUDIT_CORPUS_CORPUS_H
+#define AUDIT_CORPUS_CORPUS_H
+
+#include "audit/corpus/problems.h"
+#include "audit/corpus/speakers.h"
+#include "nn/audio/decode.h"
+#include "weights/digest.h"
+
+#include <stdbool.h>
+
+struct utterance {
+    const char *id;
+    const char *speaker; /* "" if unknown */
+    const char *text;    /* "" if unknown */
+    const char **values; /* [corpus.attributes.count]; "" where unknown */
+
+    /* Its audio has one of these three sources, or none in a corpus of labels alone. */
+    const char *path;
+    const char *command;      /* a wav.scp pipe, under --allow-pipes */
+    const struct audio *held; /* what came on standard input; `path` then only names it */
+    struct segment segment;
+
+    const char *list; /* the file that lists it, or NULL if it was found in a folder */
+    size_t line;
+
+    bool bad;             /* it has a PROBLEM_ERROR, and later steps pass over it */
+    double seconds;       /* 0 until its audio has been looked at */
+    struct digest digest; /* of its rate and samples; "" until corpus_check */
+};
+
+struct corpus {
+    struct pool pool;
+    const char *name; /* the path as given */
+    struct utterance *utterances;
+    size_t count;
+    struct attributes attributes;
+};
+
+struct corpus_options {
+    bool allow_pipes;      /* run wav.scp commands that do more than decode one file */
+    const char *data_root; /* for $data_root in a manifest; NULL takes the manifest's folder */
+};
+
+/* Reads a manifest, a Kaldi folder, a folder of audio (LibriSpeech, VCTK and TIMIT with their
+ * speaker tables and transcripts), one audio file, or "-". It opens no listed audio. Utterances
+ * are in strcmp order of their ids, which are unique: a duplicate is one bad utterance. Faults of
+ * single utterances go to `problems`; a failure means that nothing could be read. Call
+ * corpus_free either way. */
+vl_status corpus_read(const char *path, const struct corpus_options *options,
+                      struct problems *problems, struct corpus *corpus);
+
+/* Several inputs as one corpus, each in turn, so not in id order and not for corpus_find. */
+vl_status corpus_gather(const char *const *paths, size_t count,
+                        const struct corpus_options *options, struct problems *problems,
+                        struct corpus *corpus);
+
+void corpus_free(struct corpus *corpus);
+
+/* NULL if there is no such utterance. */
+struct utterance *corpus_find(const struct corpus *corpus, const char *id);
+
+/* Adds the attributes in a speaker table. Where both give a value, the table's wins. */
+vl_status corpus_add_speakers(struct corpus *corpus, const char *path, struct problems *problems);
+
+/* Rearranges a system's corpus so that its utterance i is the copy of the original's utterance i,
+ * matched by id, then relative path, then unique stem. Each takes its original's id and labels,
+ * whose strings stay the original's. One that is missing is bad; surplus ones get a notice. */
+vl_status corpus_match(const struct corpus *original, struct corpus *system,
+                       struct problems *problems);
+
+/* Removes the bad utterances. Among matched corpora, first mark the same ones in each. */
+void corpus_drop_bad(struct corpus *corpus);
+
+/* Records a problem as "LIST:LINE: message". An error also marks the utterance bad. */
+PRINTF_LIKE(5)
+vl_status utterance_problem(const struct corpus *corpus, struct utterance *utterance,
+                            struct problems *problems, enum severity severity, const char *format,
+                            ...);
+
+/* Decodes an utterance from whichever source it has. Safe on several threads. */
+vl_status utterance_audio(const struct utterance *utterance, struct audio *audio);
+
+/* What messages call its audio: the path, else the id. */
+const char *utterance_name(const struct utterance *utterance);
+
+#endif

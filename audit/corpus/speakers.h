@@ -1,0 +1,40 @@
+/* What is known of each speaker. */
+#ifndef AUDIT_CORPUS_SPEAKERS_H
+#define AUDIT_CORPUS_SPEAKERS_H
+
+#include "nn/core/pool.h"
+
+/* Names as column_name gives them. Their values are "" where unknown; a sex is "f" or "m" however
+ * it was spelt, and values that differ only in letter case share one spelling. */
+struct attributes {
+    const char **names;
+    size_t count;
+};
+
+enum { NO_ATTRIBUTE = -1 };
+
+/* Takes a name as a user types it: "Gender" finds "sex". */
+int attribute_index(const struct attributes *attributes, const char *name);
+
+struct speaker {
+    const char *id;
+    const char **values; /* [attributes.count] */
+    size_t line;
+};
+
+struct speaker_table {
+    struct attributes attributes;
+    struct speaker *speakers;
+    size_t count;
+};
+
+/* Reads a table with a `speaker` or `id` column (a manifest will do), LibriSpeech's SPEAKERS.TXT,
+ * VCTK's speaker-info.txt, TIMIT's SPKRINFO.TXT, VoxCeleb's vox1_meta.csv, or a Kaldi spk2X file.
+ */
+vl_status speakers_read(struct pool *pool, const char *path, struct speaker_table *table);
+
+/* By exact id, else the only speaker whose id differs by no more than letter case, the leading
+ * zeros that a spreadsheet drops, or VCTK's "p". NULL if there is none. */
+const struct speaker *speakers_find(const struct speaker_table *table, const char *id);
+
+#endif

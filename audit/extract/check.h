@@ -1,0 +1,29 @@
+/* Finding all bad audio before the slow step. Broken output scores at chance and looks private. */
+#ifndef AUDIT_EXTRACT_CHECK_H
+#define AUDIT_EXTRACT_CHECK_H
+
+#include "audit/corpus/corpus.h"
+
+/* Told how far a long job is, from 0 to 1, by one thread at a time. `report` may be NULL. */
+struct watcher {
+    void (*report)(void *user, double share);
+    void *user;
+};
+
+/* Decodes every utterance, and sets its `seconds` and `digest`. Missing, damaged, truncated,
+ * silent and non-finite audio is an error, as is any under `min_seconds` (the largest of the
+ * models'). Clipping is a warning. */
+vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
+                       struct watcher watcher, struct problems *problems);
+
+/* Reads only the headers: sets `seconds`, and finds the faults that show there. */
+vl_status corpus_probe(struct corpus *corpus, int threads, struct problems *problems);
+
+/* After corpus_match, and corpus_check of both: a copy with its original's samples is an error. */
+vl_status corpus_check_changed(const struct corpus *original, struct corpus *system,
+                               struct problems *problems);
+
+/* One hash of the ids and samples of a checked corpus, for the record of a run. */
+struct digest corpus_digest(const struct corpus *corpus);
+
+#endif

@@ -1,0 +1,41 @@
+/* Files of embeddings. The name's ending gives the format:
+ *
+ *     .tsv  a line for each utterance: its id, then the values
+ *     .npz  an array for each utterance, named by its id; or, to read, `ids` and one matrix
+ *     .ark  Kaldi's vectors; written binary, read binary or as text
+ */
+#ifndef AUDIT_EXTRACT_EMBEDDINGS_H
+#define AUDIT_EXTRACT_EMBEDDINGS_H
+
+#include "nn/core/pool.h"
+
+#include <stdbool.h>
+
+enum { MAX_EMBEDDING_SIZE = 1 << 15 };
+
+struct embedding {
+    const char *id;
+    const float *values; /* finite, and not all zero */
+};
+
+struct embeddings {
+    struct embedding *items; /* in strcmp order of their ids, which are unique */
+    size_t count, size;
+};
+
+bool is_embedding_file(const char *path);
+vl_status embeddings_read(struct pool *pool, const char *path, struct embeddings *embeddings);
+
+/* NULL if there is no such id. */
+const float *embeddings_find(const struct embeddings *embeddings, const char *id);
+
+/* Writes in constant memory, for the owner's eyes only. "-" is TSV on standard output. */
+struct embedding_writer;
+vl_status embedding_writer_open(const char *path, struct embedding_writer **writer);
+vl_status embedding_writer_add(struct embedding_writer *writer, const char *id, const float *values,
+                               size_t size);
+
+/* As output_close: the file appears only if `status` is VL_OK. */
+vl_status embedding_writer_close(struct embedding_writer *writer, vl_status status);
+
+#endif

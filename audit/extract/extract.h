@@ -1,0 +1,43 @@
+/* Running a model over a corpus, through the cache. */
+#ifndef AUDIT_EXTRACT_EXTRACT_H
+#define AUDIT_EXTRACT_EXTRACT_H
+
+#include "audit/extract/check.h"
+
+/* Part `index` of `count`, from 1. {0} is the whole. */
+struct shard {
+    int index, count;
+};
+
+struct extract_options {
+    int threads;        /* at least 1 */
+    const char *isa;    /* NULL for the fastest */
+    double max_seconds; /* as vl_context_set_max_seconds */
+    bool no_cache;
+    struct shard shard; /* only this part is run; the parts have nearly equal durations */
+    struct watcher watcher;
+};
+
+/* What a model gave for one utterance. Each is NULL if the model does not give it, and all are
+ * for an utterance that is bad or in another shard. */
+struct result {
+    const float *embedding;     /* vl_model_embedding_size() */
+    const float *probabilities; /* vl_model_label_count() */
+    const char *transcript;
+};
+
+/* Sets *results to [corpus.count], allocated in `pool`. Audio that cannot be used goes to
+ * `problems` and is marked bad, and the rest is still run. Cut recordings get a notice. */
+vl_status extract(const vl_model *model, struct corpus *corpus,
+                  const struct extract_options *options, struct problems *problems,
+                  struct pool *pool, struct result **results);
+
+/* The same in constant memory: `sink` gets each result, in the corpus's order and on the calling
+ * thread, and may not keep it. A NULL sink only fills the cache. */
+typedef vl_status result_sink(void *user, const struct utterance *utterance,
+                              const struct result *result);
+vl_status extract_each(const vl_model *model, struct corpus *corpus,
+                       const struct extract_options *options, struct problems *problems,
+                       result_sink *sink, void *user);
+
+#endif
