@@ -24,7 +24,7 @@ struct lines {
     vl_status status;
     int descriptor;
     char *buffer, *next, *end;
-    bool drained;
+    bool drained, all_ascii;
 };
 
 /* "-" is standard input. */
@@ -42,6 +42,12 @@ vl_status lines_close(struct lines *lines, vl_status status);
  * there are, not counting empty ones at the end. A separator of ' ' stands for any run of spaces
  * and tabs. With any other, fields may be quoted as in CSV. */
 size_t split_fields(char *line, char separator, char **fields, size_t capacity);
+
+/* The same with quotes as plain text, and the last field taking whatever is left. */
+size_t split_plain(char *line, char separator, char **fields, size_t capacity);
+
+enum quoting { QUOTES_SOUND, QUOTES_STRAY, QUOTES_OPEN /* the last field goes on */ };
+enum quoting line_quoting(const char *line, char separator);
 
 /* Ends the first word of *rest in place and returns it, "" if there is none. *rest moves on to
  * the next word. */

@@ -16,6 +16,9 @@ enum { NO_ATTRIBUTE = -1 };
 /* Takes a name as a user types it: "Gender" finds "sex". */
 int attribute_index(const struct attributes *attributes, const char *name);
 
+/* Gives the values of one attribute, each reached through a pointer, those spellings. */
+void unify_values(const char *name, const char ***values, size_t count);
+
 struct speaker {
     const char *id;
     const char **values; /* [attributes.count] */
@@ -29,7 +32,7 @@ struct speaker_table {
 };
 
 /* Reads a table with a `speaker` or `id` column (a manifest will do), LibriSpeech's SPEAKERS.TXT,
- * VCTK's speaker-info.txt, TIMIT's SPKRINFO.TXT, VoxCeleb's vox1_meta.csv, or a Kaldi spk2X file.
+ * VCTK's speaker-info.txt, VoxCeleb's vox1_meta.csv, or a Kaldi spk2X file.
  */
 vl_status speakers_read(struct pool *pool, const char *path, struct speaker_table *table);
 

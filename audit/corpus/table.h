@@ -7,11 +7,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MAX_COLUMNS = 1024, NO_COLUMN = -1 };
+enum { MAX_COLUMNS = 1024, MAX_LIST_ROWS = 5000000, NO_COLUMN = -1 };
 
-/* The header names under which ids are found, for table_read and table_column. */
+/* The header names under which things are found, for table_read and table_column. */
 #define UTTERANCE_COLUMN "utt|utt_id|uttid|utterance|utterance_id|id"
 #define SPEAKER_COLUMN "speaker|speaker_id|spk|spk_id|spkid|client_id"
+#define PATH_COLUMN "path|wav|file|filename|file_name|filepath|file_path|audio|audio_path|wav_path"
+#define TEXT_COLUMN "text|sentence|transcript|transcription|words|wrd"
 
 struct row {
     const char **cells; /* [column_count], trimmed; "" where empty */
@@ -37,9 +39,15 @@ int table_column(const struct table *table, const char *names);
  * hyphens, "sex" for "gender" and "accent" for "accents". */
 char *column_name(char *heading);
 
+/* Whether `name` is one of `names`, such as "path|wav". */
+bool is_one_of(const char *name, const char *names);
+
 /* Writes users' text as one field of a CSV (',') or TSV ('\t') file, quoted where needed. Text
  * that a spreadsheet would run as a formula gets a leading apostrophe, which table_read drops. */
 void write_field(FILE *stream, const char *text, char separator);
+
+/* Undoes that apostrophe, and a spreadsheet's own ="007", in place. */
+char *unguard_field(char *field);
 
 /* ---- Kaldi's lists, such as `text` and `utt2spk`: a key, then the rest of the line ---- */
 

@@ -1,0 +1,23 @@
+#include "audit/corpus/problems.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+vl_status problems_add(struct problems *problems, enum severity severity, const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    struct problem *items =
+        pool_grow(&problems->pool, problems->items, problems->count, sizeof *items);
+    char *copy = pool_strdup(&problems->pool, message);
+    if (!items || !copy)
+        return VL_ERROR_MEMORY;
+    problems->items = items;
+    items[problems->count++] = (struct problem){.severity = severity, .message = copy};
+    problems->errors += severity == PROBLEM_ERROR;
+    return VL_OK;
+}

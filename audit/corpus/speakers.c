@@ -1,0 +1,229 @@
+#include "audit/corpus/speakers.h"
+
+#include "audit/corpus/table.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SPEAKER_ID_COLUMN SPEAKER_COLUMN "|voxceleb1_id|voxceleb2_id|reader|id"
+
+int attribute_index(const struct attributes *attributes, const char *name)
+{
+    char typed[256];
+    snprintf(typed, sizeof typed, "%s", name);
+    name = column_name(typed);
+    for (size_t i = 0; i < attributes->count; i++)
+        if (strcmp(attributes->names[i], name) == 0)
+            return (int)i;
+    return NO_ATTRIBUTE;
+}
+
+static const char *usual_spelling(const char *name, const char *value)
+{
+    char lower[32] = "";
+    for (size_t i = 0; value[i] && i < sizeof lower - 1; i++)
+        lower[i] = (char)tolower((unsigned char)value[i]);
+    if (is_one_of(lower, "n/a|#n/a|null|nan|unk|unknown|-|?") || strcmp(value, "NA") == 0)
+        return "";
+    if (strcmp(name, "sex") != 0)
+        return value;
+    if (is_one_of(lower, "f|female|female_feminine|woman"))
+        return "f";
+    if (is_one_of(lower, "m|male|male_masculine|man"))
+        return "m";
+    return strcmp(lower, "do_not_wish_to_say") == 0 ? "" : value;
+}
+
+/* Among those that differ only in case, lower case comes first. */
+static int compare_spellings(const void *a, const void *b)
+{
+    const char *x = **(const char **const *)a, *y = **(const char **const *)b;
+    int order = strcasecmp(x, y);
+    return order ? order : strcmp(y, x);
+}
+
+void unify_values(const char *name, const char ***values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *values[i] = usual_spelling(name, *values[i]);
+    qsort((void *)values, count, sizeof *values, compare_spellings);
+    for (size_t i = 1; i < count; i++)
+        if (strcasecmp(*values[i - 1], *values[i]) == 0)
+            *values[i] = *values[i - 1];
+}
+
+static const char *loosen(const char *id)
+{
+    id += tolower((unsigned char)id[0]) == 'p' && isdigit((unsigned char)id[1]);
+    while (id[0] == '0' && isdigit((unsigned char)id[1]))
+        id++;
+    return id;
+}
+
+static int compare_loose_ids(const void *a, const void *b)
+{
+    return strcasecmp(loosen(((const struct speaker *)a)->id),
+                      loosen(((const struct speaker *)b)->id));
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    int order = compare_loose_ids(a, b);
+    return order ? order : strcmp(((const struct speaker *)a)->id, ((const struct speaker *)b)->id);
+}
+
+static int compare_speakers(const void *a, const void *b)
+{
+    const struct speaker *x = a, *y = b;
+    int order = compare_ids(a, b);
+    return order ? order : (x->line > y->line) - (x->line < y->line);
+}
+
+const struct speaker *speakers_find(const struct speaker_table *table, const char *id)
+{
+    if (table->count == 0)
+        return NULL;
+    const struct speaker key = {.id = id}, *all = table->speakers;
+    const struct speaker *found = bsearch(&key, all, table->count, sizeof key, compare_ids);
+    if (found)
+        return found;
+    found = bsearch(&key, all, table->count, sizeof key, compare_loose_ids);
+    if (!found || (found > all && compare_loose_ids(found - 1, &key) == 0) ||
+        (found + 1 < all + table->count && compare_loose_ids(found + 1, &key) == 0))
+        return NULL;
+    return found;
+}
+
+/* A spk2X file as a table of the columns `speaker` and X. */
+static vl_status read_kaldi_list(struct pool *pool, const char *path, const char *attribute,
+                                 struct table *table)
+{
+    struct keyed_list list;
+    TRY(keyed_list_read(pool, path, &list));
+    char *name = pool_strndup(pool, attribute, strcspn(attribute, "."));
+    const char **cells = POOL_NEW(pool, const char *, 2 * (list.count + 1));
+    *table =
+        (struct table){list.path, cells, 2, POOL_NEW(pool, struct row, list.count), list.count};
+    if (!name || !cells || !table->rows)
+        return VL_ERROR_MEMORY;
+    cells[0] = "speaker";
+    cells[1] = column_name(name);
+    for (size_t i = 0; i < list.count; i++) {
+        cells += 2;
+        cells[0] = list.entries[i].key;
+        cells[1] = list.entries[i].value;
+        table->rows[i] = (struct row){cells, list.entries[i].line};
+    }
+    return VL_OK;
+}
+
+static vl_status take_rows(struct pool *pool, const struct table *source, int key,
+                           struct speaker_table *table)
+{
+    int columns[MAX_COLUMNS];
+    size_t width = 0;
+    const char **names = POOL_NEW(pool, const char *, (size_t)source->column_count);
+    table->speakers = POOL_NEW(pool, struct speaker, source->row_count);
+    if (!names || !table->speakers)
+        return VL_ERROR_MEMORY;
+    for (int column = 0; column < source->column_count; column++) {
+        const char *name = source->names[column];
+        if (column != key && *name &&
+            !is_one_of(name, UTTERANCE_COLUMN "|" PATH_COLUMN "|" TEXT_COLUMN)) {
+            columns[width] = column;
+            names[width++] = name;
+        }
+    }
+    table->attributes = (struct attributes){names, width};
+
+    for (const struct row *row = source->rows; row < source->rows + source->row_count; row++) {
+        if (!*row->cells[key])
+            return FAIL(VL_ERROR_FORMAT, "%s:%zu: the row names no speaker", source->path,
+                        row->line);
+        const char **values = POOL_NEW(pool, const char *, width);
+        if (!values)
+            return VL_ERROR_MEMORY;
+        for (size_t i = 0; i < width; i++)
+            values[i] = row->cells[columns[i]];
+        table->speakers[table->count++] = (struct speaker){row->cells[key], values, row->line};
+    }
+    qsort(table->speakers, table->count, sizeof *table->speakers, compare_speakers);
+    return VL_OK;
+}
+
+static vl_status unify_table(struct speaker_table *table)
+{
+    const char ***values = (const char ***)calloc(table->count + 1, sizeof *values);
+    if (!values)
+        return FAIL_MEMORY();
+    for (size_t attribute = 0; attribute < table->attributes.count; attribute++) {
+        for (size_t i = 0; i < table->count; i++)
+            values[i] = &table->speakers[i].values[attribute];
+        unify_values(table->attributes.names[attribute], values, table->count);
+    }
+    free((void *)values);
+    return VL_OK;
+}
+
+/* Leaves one row for each speaker. A manifest has many, and a column of it that varies within a
+ * speaker, such as the duration, is no attribute of speakers: it loses its name. */
+static vl_status merge_rows(const char *path, bool is_manifest, struct speaker_table *table)
+{
+    size_t kept = 0;
+    for (const struct speaker *row = table->speakers; row < table->speakers + table->count; row++) {
+        if (kept == 0 || strcmp(table->speakers[kept - 1].id, row->id) != 0) {
+            table->speakers[kept++] = *row;
+            continue;
+        }
+        struct speaker *first = &table->speakers[kept - 1];
+        for (size_t i = 0; i < table->attributes.count; i++) {
+            const char *name = table->attributes.names[i];
+            if (!*first->values[i])
+                first->values[i] = row->values[i];
+            if (!*row->values[i] || strcmp(first->values[i], row->values[i]) == 0)
+                continue;
+            if (!is_manifest || is_one_of(name, "sex|accent"))
+                return FAIL(
+                    VL_ERROR_FORMAT, "%s:%zu: speaker '%s' has %s '%s' here and '%s' from line %zu",
+                    path, row->line, row->id, name, row->values[i], first->values[i], first->line);
+            table->attributes.names[i] = "";
+        }
+    }
+    table->count = kept;
+    return VL_OK;
+}
+
+static void drop_unnamed_attributes(struct speaker_table *table)
+{
+    size_t kept = 0;
+    for (size_t attribute = 0; attribute < table->attributes.count; attribute++) {
+        if (!*table->attributes.names[attribute])
+            continue;
+        for (size_t i = 0; i < table->count; i++)
+            table->speakers[i].values[kept] = table->speakers[i].values[attribute];
+        table->attributes.names[kept++] = table->attributes.names[attribute];
+    }
+    table->attributes.count = kept;
+}
+
+vl_status speakers_read(struct pool *pool, const char *path, struct speaker_table *table)
+{
+    *table = (struct speaker_table){0};
+    struct table source;
+    const char *name = basename(path);
+    if (strncmp(name, "spk2", 4) == 0 && !strcasestr(name, ".csv") && !strcasestr(name, ".tsv"))
+        TRY(read_kaldi_list(pool, path, name + 4, &source));
+    else
+        TRY(table_read(pool, path, SPEAKER_ID_COLUMN, &source));
+    int key = table_column(&source, SPEAKER_ID_COLUMN);
+    int other_key = table_column(&source, PATH_COLUMN "|" UTTERANCE_COLUMN);
+    if (key == NO_COLUMN)
+        return FAIL(VL_ERROR_FORMAT, "%s: it needs a column named speaker", source.path);
+    TRY(take_rows(pool, &source, key, table));
+    TRY(unify_table(table));
+    TRY(merge_rows(source.path, other_key != NO_COLUMN && other_key != key, table));
+    drop_unnamed_attributes(table);
+    return VL_OK;
+}
