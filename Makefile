@@ -1,53 +1,90 @@
+# make            the program and the libraries, in build/
+# make test       the tests; ONLY=WORD picks test files by name
+# make demo       an audit from start to finish; CORPUS=DIR takes your own speech
+# make install    into PREFIX, /usr/local by default
+# The other targets are described in the *.mk files under tools/, tests/ and bench/.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+MAKEFLAGS += --no-print-directory
 
-PACKAGES := sndfile fftw3 soxr jansson yaml-0.1 minizip zlib nettle
-# The same bits everywhere: a multiply and an add are fused only where the source says so.
-ARITHMETIC := -ffp-contract=off -fno-fast-math -fno-math-errno
-ALL_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(CPPFLAGS)
-ALL_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -fopenmp -fPIC \
-	-fvisibility=hidden $(CFLAGS) $(ARITHMETIC)
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
+VERSION := $(shell sed -n 's/.*define VL_VERSION "\(.*\)"/\1/p' include/voxleak.h)
+SONAME := libvoxleak.so.$(firstword $(subst ., ,$(VERSION)))
+API := $(shell grep ^VL_API include/voxleak.h | grep -oP '\bvl_\w+(?=\x28)')
+
+# The public API needs the first set; converting, auditing and the commands need the rest too.
+API_PACKAGES := sndfile fftw3 soxr jansson nettle
+PACKAGES := $(API_PACKAGES) yaml-0.1 minizip zlib
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lcsv -lm
 
-LIBRARY_SOURCES := $(shell find nn weights models audit -name '*.c' | sort)
-PROGRAM_SOURCES := $(wildcard tools/*.c tools/commands/*.c)
-LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
-PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-
-MAKEFLAGS += --no-print-directory
-.PHONY: all test test-programs clean
-.SECONDARY:
-all: $(BUILD)/voxleak
-
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ISA_FLAGS_$(notdir $*)) -MMD -MP -c $< -o $@
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+# The same bits everywhere: a multiply and an add are fused only where the source says so.
+ARITHMETIC := -ffp-contract=off -fno-fast-math -fno-math-errno
+ALL_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=c11 $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -ffunction-sections \
+	-fdata-sections $(CFLAGS) $(ARITHMETIC)
+LINK = $(CC) $(ALL_CFLAGS) -Wl,--gc-sections,--as-needed $(LDFLAGS)
 
 # Each of these files is empty on another architecture, and runs only on a CPU that has its ISA.
-ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 ISA_FLAGS_avx2 = -mavx2 -mfma
 ISA_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mavx512vnni -mfma
 endif
 
-$(BUILD)/internal.a: $(LIBRARY_OBJECTS)
+SOURCES := $(sort $(shell find */ -name '*.c' -not -path 'build*'))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter $(1:%=%/%),$(SOURCES)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+
+# A make run from a recipe takes all cores, unless the user has said how many.
+ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all packages test test-programs clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+all: $(BUILD)/voxleak $(BUILD)/libvoxleak.a $(BUILD)/libvoxleak.so
+
+packages:
+	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || \
+		{ echo 'Run tools/setup to install what the build needs.' >&2; exit 1; }
+
+$(BUILD)/%.o: %.c | packages
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ISA_FLAGS_$(notdir $*)) -MMD -MP -c $< -o $@
+
+$(BUILD)/internal.a: $(call objects_of,nn weights models audit)
 	$(RM) $@ && $(AR) rcs $@ $^
 
-$(BUILD)/voxleak: $(PROGRAM_OBJECTS) $(BUILD)/internal.a
+$(BUILD)/voxleak: $(call objects_of,tools) $(BUILD)/internal.a
 	$(LINK) $^ $(LIBS) -o $@
+
+# Both libraries are this one object: the code that the API reaches, with every other name local.
+$(BUILD)/libvoxleak.o: $(BUILD)/internal.a
+	$(CC) -r -nostdlib -Wl,--gc-sections $(API:%=-u %) $< -o $@
+	$(OBJCOPY) --wildcard --keep-global-symbol='vl_*' $@
+
+$(BUILD)/libvoxleak.a: $(BUILD)/libvoxleak.o
+	$(RM) $@ && $(AR) rcs $@ $<
+
+$(BUILD)/libvoxleak.so: $(BUILD)/libvoxleak.o
+	$(LINK) -shared -Wl,-soname,$(SONAME),--no-undefined $< \
+		$(shell $(PKG_CONFIG) --libs $(API_PACKAGES)) -lm -o $@
+	ln -sf $(@F) $(@D)/$(SONAME)
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/internal.a
 	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
 test-programs: $(BUILD)/voxleak $(UNIT_TESTS)
 
-test: test-programs
+# The second make sees the packages that were missing when this one started.
+test:
+	@tools/setup test
+	@$(MAKE) -s $(ALL_CORES) test-programs
 	@tests/run $(BUILD) $(ONLY)
 
 clean:
 	$(RM) -r $(BUILD)
 
--include $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk)
--include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(shell find nn weights models audit tools tests bench -name '*.c' 2>/dev/null)))
+include $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk)
+-include $(wildcard $(SOURCES:%.c=$(BUILD)/%.d))

@@ -7,10 +7,12 @@ MYPY ?= mypy
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard))
 C_FILES = $(filter %.c %.h,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
+SHELL_FILES = $(shell grep -lsE '^.(!/usr/bin/env bash| shellcheck shell=)' /dev/null \
+	$(filter-out %.md tests/cli/% tests/real/%,$(FILES)))
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 
-.PHONY: lint lint-format lint-tidy lint-python format sanitise
-lint: lint-format lint-tidy lint-python
+.PHONY: lint lint-format lint-tidy lint-python lint-shell format sanitise
+lint: lint-format lint-tidy lint-python lint-shell
 
 format:
 	$(if $(C_FILES),@$(CLANG_FORMAT) -i $(C_FILES))
@@ -30,6 +32,9 @@ lint-python:
 	$(if $(PYTHON_FILES),@$(RUFF) check --quiet $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),@$(RUFF) format --quiet --check $(PYTHON_FILES))
 	$(if $(TYPED_FILES),@$(MYPY) --no-error-summary $(TYPED_FILES))
+
+lint-shell:
+	$(if $(SHELL_FILES),@shellcheck $(SHELL_FILES))
 
 SANITISERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer

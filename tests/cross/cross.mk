@@ -1,0 +1,44 @@
+# make test-cpus   the kernel tests and `voxleak selftest` on other CPUs, from an x86-64 Debian
+# Each run checks every ISA that it has against the same golden hashes.
+#   test-cpu-native    this CPU
+#   test-cpu-nehalem   x86-64 without AVX or FMA, under qemu
+#   test-cpu-neon      64-bit Arm, under qemu
+#   test-cpu-avx512    AVX-512 as SIMDe spells it in AVX2
+# CC=clang BUILD=build/clang does the same with the other compiler.
+CPU_PROGRAMS = $(addprefix $(1)/,voxleak tests/unit/test_kernels)
+
+# $(call check_cpu,BUILD,EMULATOR,ISA that must be among those checked)
+check_cpu = export OMP_WAIT_POLICY=passive && $(2) $(1)/tests/unit/test_kernels && \
+	$(2) $(1)/voxleak selftest >$(1)/$@.log; status=$$?; cat $(1)/$@.log; \
+	[ $$status = 0 ] && grep -qw $(3) $(1)/$@.log
+
+SYSROOT = $(THIRD_PARTY)/arm64/root
+ARM_CC = $(if $(findstring clang,$(CC)),$(CC) --target=aarch64-linux-gnu,aarch64-linux-gnu-gcc)
+ARM_LIBRARIES = $(addprefix $(SYSROOT)/,lib/aarch64-linux-gnu usr/lib/aarch64-linux-gnu) \
+	$(wildcard $(SYSROOT)/usr/lib/llvm-*/lib)
+
+.PHONY: test-cpus test-cpu-native test-cpu-nehalem test-cpu-neon test-cpu-avx512 arm-sysroot
+test-cpus: test-cpu-native test-cpu-nehalem test-cpu-neon test-cpu-avx512
+
+test-cpu-native: $(call CPU_PROGRAMS,$(BUILD))
+	@$(call check_cpu,$(BUILD),,portable)
+
+test-cpu-nehalem: $(call CPU_PROGRAMS,$(BUILD))
+	@$(call check_cpu,$(BUILD),qemu-x86_64 -cpu Nehalem,portable)
+
+arm-sysroot:
+	@tools/setup cross
+	@tests/cross/sysroot '$(THIRD_PARTY)/arm64'
+
+test-cpu-neon: arm-sysroot
+	@PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig \
+		PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) $(MAKE) -s $(call CPU_PROGRAMS,$(BUILD)/arm64) \
+		BUILD=$(BUILD)/arm64 CC='$(ARM_CC) --sysroot=$(SYSROOT)' \
+		LDFLAGS="$$(printf -- '-L%s ' $(ARM_LIBRARIES))"
+	@$(call check_cpu,$(BUILD)/arm64,qemu-aarch64 -L $(SYSROOT),neon)
+
+# Only the kernels are compiled again.
+test-cpu-avx512: $(call CPU_PROGRAMS,$(BUILD))
+	@$(MAKE) -s $(call CPU_PROGRAMS,$(BUILD)/simde) BUILD=$(BUILD)/simde CPPFLAGS=-DVL_SIMDE \
+		ISA_FLAGS_avx512='-mavx2 -mfma -Wno-psabi'
+	@$(call check_cpu,$(BUILD)/simde,,avx512)
