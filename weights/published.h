@@ -2,7 +2,7 @@
 #ifndef WEIGHTS_PUBLISHED_H
 #define WEIGHTS_PUBLISHED_H
 
-#include "weights/catalogue.h"
+#include "weights/source.h"
 #include "weights/tensors.h"
 
 #include <jansson.h>
@@ -21,7 +21,7 @@ struct published {
     json_t *sources; /* the SHA-256 of each file read, by file name */
 
     struct pool pool;
-    struct published_files *files; /* what the tensors point into */
+    struct source source; /* what the tensors point into */
 };
 
 /* A failure leaves nothing to close. */

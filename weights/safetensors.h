@@ -6,6 +6,11 @@
 
 #include <jansson.h>
 
+enum { MAX_SAFETENSORS_HEADER = 4 << 20 }; /* bytes */
+
+/* Whether the bytes begin as a safetensors file does. */
+bool is_safetensors(const uint8_t *bytes, size_t size);
+
 /* The tensors point into `bytes`, and the set lives in `pool`. If `metadata` is not NULL it gets
  * the file's object of strings, perhaps empty, for the caller to release. Reads only the header. */
 vl_status safetensors_parse(const uint8_t *bytes, size_t size, struct pool *pool,

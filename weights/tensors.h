@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_RANK = 8 };
+enum { MAX_RANK = 8, MAX_TENSORS = 100000, MAX_NAME_LENGTH = 4096 };
 
 enum dtype {
     DTYPE_F32,
@@ -44,5 +44,23 @@ const struct tensor *tensor_find(const struct tensor_set *set, const char *name)
 
 /* Writes all the elements, in row-major order. */
 void tensor_to_float(const struct tensor *tensor, float *values);
+void tensor_to_double(const struct tensor *tensor, double *values);
+
+/* ---- For the readers of each format ---- */
+
+/* An unsigned integer of up to 8 bytes. */
+uint64_t read_little_endian(const uint8_t *bytes, size_t size);
+
+/* Sets the strides from the shape. */
+void tensor_make_row_major(struct tensor *tensor);
+
+/* Whether the shape has at most `limit` elements, however large its sizes are. */
+bool tensor_fits(const struct tensor *tensor, size_t limit);
+
+/* Orders tensors by name, for qsort and bsearch. */
+int tensor_compare(const void *a, const void *b);
+
+/* Sorts the set, and fails if a name occurs twice. */
+vl_status tensors_sort(struct tensor_set *set);
 
 #endif

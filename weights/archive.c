@@ -1,0 +1,196 @@
+#include "weights/archive.h"
+
+#include "weights/tensors.h"
+
+#include <errno.h>
+#include <minizip/unzip.h>
+#include <minizip/zip.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLAG_ENCRYPTED = 1, FLAG_UTF8 = 1 << 11 };
+
+/* minizip opens files by name: these two make it use a stream of ours, and leave it open. */
+static void *borrow_stream(void *stream, const void *name, int mode)
+{
+    (void)name, (void)mode;
+    return stream;
+}
+
+static int return_stream(void *opaque, void *stream)
+{
+    (void)opaque, (void)stream;
+    return 0;
+}
+
+static zlib_filefunc64_def stream_functions(FILE *stream)
+{
+    zlib_filefunc64_def functions;
+    fill_fopen64_filefunc(&functions);
+    functions.zopen64_file = borrow_stream;
+    functions.zclose_file = return_stream;
+    functions.opaque = stream;
+    return functions;
+}
+
+bool is_archive(const uint8_t *bytes, size_t size)
+{
+    return size >= 4 && memcmp(bytes, "PK\3\4", 4) == 0;
+}
+
+static vl_status damaged(void)
+{
+    return FAIL(VL_ERROR_FORMAT, "the zip is damaged or cut short; fetch it again");
+}
+
+static vl_status parse_entry(unzFile zip, struct mapping file, struct pool *pool,
+                             struct archive_entry *entry)
+{
+    unz_file_info64 info;
+    char name[MAX_NAME_LENGTH + 1];
+    if (unzGetCurrentFileInfo64(zip, &info, name, sizeof name, NULL, 0, NULL, 0) != UNZ_OK)
+        return damaged();
+    if (info.size_filename > MAX_NAME_LENGTH)
+        return FAIL(VL_ERROR_LIMIT, "a name in the zip is longer than %d bytes", MAX_NAME_LENGTH);
+    bool deflated = info.compression_method == Z_DEFLATED;
+    if (info.flag & FLAG_ENCRYPTED || (!deflated && info.compression_method != 0))
+        return FAIL(VL_ERROR_FORMAT,
+                    "%s is encrypted or packed in a rare way; unpack the zip first", name);
+
+    if (unzOpenCurrentFile2(zip, NULL, NULL, 1) != UNZ_OK)
+        return damaged();
+    size_t offset = unzGetCurrentFileZStreamPos64(zip);
+    unzCloseCurrentFile(zip);
+    if (offset > file.size || info.compressed_size > file.size - offset ||
+        (!deflated && info.compressed_size != info.uncompressed_size))
+        return damaged();
+    *entry = (struct archive_entry){pool_strdup(pool, name),
+                                    {file.bytes + offset, info.compressed_size},
+                                    info.uncompressed_size,
+                                    (uint32_t)info.crc,
+                                    deflated};
+    return entry->name ? VL_OK : FAIL_MEMORY();
+}
+
+static vl_status parse_entries(unzFile zip, struct mapping file, struct archive *archive)
+{
+    enum { LEAST_ENTRY_SIZE = 46 };
+    unz_global_info64 info;
+    if (unzGetGlobalInfo64(zip, &info) != UNZ_OK)
+        return damaged();
+    if (info.number_entry > MAX_ARCHIVE_ENTRIES)
+        return FAIL(VL_ERROR_LIMIT, "the zip has more than %d entries", MAX_ARCHIVE_ENTRIES);
+    if (info.number_entry > file.size / LEAST_ENTRY_SIZE)
+        return damaged();
+    archive->entries = POOL_NEW(archive->pool, struct archive_entry, info.number_entry);
+    if (!archive->entries)
+        return FAIL_MEMORY();
+    for (; archive->count < info.number_entry; archive->count++) {
+        if (archive->count > 0 && unzGoToNextFile(zip) != UNZ_OK)
+            return damaged();
+        TRY(parse_entry(zip, file, archive->pool, &archive->entries[archive->count]));
+    }
+    return VL_OK;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const struct archive_entry *)a)->name, ((const struct archive_entry *)b)->name);
+}
+
+vl_status archive_parse(const uint8_t *bytes, size_t size, struct pool *pool,
+                        struct archive *archive)
+{
+    *archive = (struct archive){.budget = EXPANSION_ALLOWANCE + MAX_EXPANSION * size, .pool = pool};
+    if (!is_archive(bytes, size))
+        return FAIL(VL_ERROR_FORMAT, "not a zip, or an empty one");
+    FILE *stream = fmemopen((void *)bytes, size, "rb");
+    if (!stream)
+        return FAIL_MEMORY();
+    zlib_filefunc64_def functions = stream_functions(stream);
+    unzFile zip = unzOpen2_64("", &functions);
+    vl_status status = zip ? parse_entries(zip, (struct mapping){bytes, size}, archive) : damaged();
+    unzClose(zip);
+    fclose(stream);
+    TRY(status);
+
+    qsort(archive->entries, archive->count, sizeof *archive->entries, compare_entries);
+    for (size_t i = 1; i < archive->count; i++)
+        if (compare_entries(&archive->entries[i - 1], &archive->entries[i]) == 0)
+            return FAIL(VL_ERROR_FORMAT, "the zip holds %s twice", archive->entries[i].name);
+    return VL_OK;
+}
+
+const struct archive_entry *archive_find(const struct archive *archive, const char *name)
+{
+    const struct archive_entry key = {.name = name};
+    return bsearch(&key, archive->entries, archive->count, sizeof key, compare_entries);
+}
+
+static vl_status inflate_entry(const struct archive_entry *entry, struct pool *pool,
+                               struct mapping *content)
+{
+    if (entry->size > UINT32_MAX || entry->stored.size > UINT32_MAX)
+        return FAIL(VL_ERROR_LIMIT, "it is compressed and over 4 GiB; unpack the zip first");
+    uint8_t *bytes = pool_alloc(pool, entry->size, 1);
+    z_stream stream = {.next_in = (uint8_t *)entry->stored.bytes,
+                       .avail_in = (uInt)entry->stored.size,
+                       .next_out = bytes,
+                       .avail_out = (uInt)entry->size};
+    if (!bytes || inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+        return FAIL_MEMORY();
+    bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+    inflateEnd(&stream);
+    *content = (struct mapping){bytes, entry->size};
+    return whole ? VL_OK : damaged();
+}
+
+vl_status archive_read(struct archive *archive, const struct archive_entry *entry,
+                       struct mapping *content)
+{
+    if (entry->size > archive->budget)
+        return FAIL(VL_ERROR_LIMIT, "%s: the zip expands to more than %d times its size",
+                    entry->name, MAX_EXPANSION);
+    archive->budget -= entry->size;
+    *content = entry->stored;
+    if (entry->deflated)
+        TRY(blame(entry->name, inflate_entry(entry, archive->pool, content)));
+    /* PyTorch can be told to skip the checksum, and then writes 0. */
+    if (entry->crc != 0 && crc32_z(0, content->bytes, content->size) != entry->crc)
+        return blame(entry->name, damaged());
+    return VL_OK;
+}
+
+static vl_status write_failure(void)
+{
+    return FAIL(VL_ERROR_FILE, "cannot write the zip: %s", strerror(errno));
+}
+
+vl_status archive_begin(FILE *stream, struct archive_writer *writer)
+{
+    zlib_filefunc64_def functions = stream_functions(stream);
+    writer->zip = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
+    return writer->zip ? VL_OK : FAIL_MEMORY();
+}
+
+vl_status archive_add(struct archive_writer *writer, const char *name, const void *bytes,
+                      size_t size)
+{
+    if (strlen(name) > MAX_NAME_LENGTH || size >= UINT32_MAX)
+        return FAIL(VL_ERROR_LIMIT, "%.60s: an entry may have 4 GiB, and its name %d bytes", name,
+                    MAX_NAME_LENGTH);
+    const zip_fileinfo info = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
+    if (zipOpenNewFileInZip4(writer->zip, name, &info, NULL, 0, NULL, 0, NULL, 0, 0, 0, 0, 0, 0,
+                             NULL, 0, 0, FLAG_UTF8) != ZIP_OK ||
+        zipWriteInFileInZip(writer->zip, bytes, (unsigned)size) != ZIP_OK ||
+        zipCloseFileInZip(writer->zip) != ZIP_OK)
+        return write_failure();
+    return VL_OK;
+}
+
+vl_status archive_end(struct archive_writer *writer, vl_status status)
+{
+    bool closed = zipClose(writer->zip, NULL) == ZIP_OK;
+    writer->zip = NULL;
+    return status == VL_OK && !closed ? write_failure() : status;
+}

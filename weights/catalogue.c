@@ -1,0 +1,125 @@
+#include "weights/catalogue.h"
+
+#include <strings.h>
+
+static const struct layout ecapa_layout = {
+    .checkpoints = {"embedding_model.ckpt"},
+    .hyperparams = "hyperparams.yaml",
+};
+
+static const struct layout transformers_layout = {
+    .checkpoints = {"model.safetensors", "pytorch_model.bin"},
+    .transformers = true,
+};
+
+static const struct layout genaid_layout = {
+    .checkpoints = {"wav2vec2.ckpt"},
+    .head = "model.ckpt",
+    .labels = "accent_encoder.txt",
+    .transformers = true,
+};
+
+/* Which branch the accent paper calls W-NT is not known, so each has a name. */
+#define W_NT_BRANCH(catalogue_name, branch, size)                                                  \
+    {                                                                                              \
+        .name = (catalogue_name),                                                                  \
+        .summary = "WavLM-large non-timbral embedding of " #size " values",                        \
+        .licence = "CC-BY-SA-3.0, copyright Orange SA", .architecture = "w-nt",                    \
+        .layout = &transformers_layout, .repository = "Orange/Speaker-wavLM-pro",                  \
+        .revision = (branch),                                                                      \
+        .files = {{"config.json", 2500, NULL}, {"model.safetensors", 1266600000, NULL}},           \
+    }
+
+static const struct catalogue_entry entries[] = {
+    {
+        .name = "e-vpc",
+        .summary = "ECAPA-TDNN speaker model of VoicePrivacy 2024",
+        .licence = "none stated for the weights; their repository is GPL-3.0-or-later",
+        .architecture = "e-vpc",
+        .layout = &ecapa_layout,
+        .url = "https://github.com/Voice-Privacy-Challenge/Voice-Privacy-Challenge-2024/releases/"
+               "download/pre_model.zip",
+        .files = {{"asv_orig.zip", 70464879,
+                   "f0abf60e569cb60a6f945a1a0a48e1a7d1aabe973f956dc3a872a3e686a7bf5e"}},
+    },
+    W_NT_BRANCH("w-nt", "main", 250),
+    W_NT_BRANCH("w-nt-128", "wnta128", 128),
+    W_NT_BRANCH("w-nt-64", "wnta64", 64),
+    {
+        .name = "genaid",
+        .summary = "XLSR-53 accent embedding and classifier, 13 accents",
+        .licence = "none stated for the weights; XLSR-53 is Apache-2.0",
+        .architecture = "genaid",
+        .layout = &genaid_layout,
+        .url = "https://drive.google.com/file/d/1slGrpZSu5g-nF7R-QMCmtGcjN3kw7lQj/view",
+    },
+    {
+        .name = "ecapa-voxceleb",
+        .summary = "ECAPA-TDNN speaker model trained on VoxCeleb",
+        .licence = "Apache-2.0",
+        .architecture = "ecapa-voxceleb",
+        .layout = &ecapa_layout,
+        .repository = "speechbrain/spkrec-ecapa-voxceleb",
+        .revision = "0f99f2d0ebe89ac095bcc5903c4dd8f72b367286",
+        .files = {{"hyperparams.yaml", 1919,
+                   "6f78854fa04ba59e761437b76a2575d3aba5e5016de3e9b69f0c9a5077fb1a41"},
+                  {"embedding_model.ckpt", 83316686,
+                   "0575cb64845e6b9a10db9bcb74d5ac32b326b8dc90352671d345e2ee3d0126a2"}},
+    },
+    {
+        .name = "asr",
+        .summary = "wav2vec2-base English speech recogniser",
+        .licence = "Apache-2.0",
+        .architecture = "asr",
+        .layout = &transformers_layout,
+        .repository = "facebook/wav2vec2-base-960h",
+        .revision = "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
+        .files = {{"config.json", 1596,
+                   "d3ec255c063d9f95057b553b19c20135b259875834a4fe9deb218a6be25b4cf3"},
+                  {"preprocessor_config.json", 159,
+                   "b225d617c025463b9e157e06afea8b90dc7078fc70b013c533328423e0486b4a"},
+                  {"vocab.json", 291,
+                   "19727f8944fe6459fc3f240ae2c198395b740f6a029bd23e06656266b83bcf64"},
+                  {"model.safetensors", 377607901,
+                   "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"}},
+    },
+};
+
+const struct catalogue_entry *catalogue_at(size_t index)
+{
+    return index < COUNT_OF(entries) ? &entries[index] : NULL;
+}
+
+const struct catalogue_entry *catalogue_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (strcasecmp(name, entries[i].name) == 0)
+            return &entries[i];
+    return NULL;
+}
+
+vl_status catalogue_require(const char *name, const struct catalogue_entry **entry)
+{
+    *entry = catalogue_find(name);
+    if (*entry)
+        return VL_OK;
+    set_message("no model is named '%s'; the catalogue has %s", name, entries[0].name);
+    for (size_t i = 1; i < COUNT_OF(entries); i++)
+        set_message("%s, %s", vl_last_error(), entries[i].name);
+    return VL_ERROR_ARGUMENT;
+}
+
+vl_status catalogue_path(const struct catalogue_entry *entry, char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    TRY(models_folder(folder));
+    return path_printf(path, "%s/%s.safetensors", folder, entry->name);
+}
+
+size_t catalogue_download_size(const struct catalogue_entry *entry)
+{
+    size_t size = 0;
+    for (const struct remote_file *file = entry->files; file->name; file++)
+        size += file->size;
+    return size;
+}

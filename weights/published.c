@@ -1,0 +1,120 @@
+#include "weights/published.h"
+
+#include "weights/checkpoint.h"
+#include "weights/digest.h"
+#include "weights/safetensors.h"
+#include "weights/settings.h"
+
+#include <string.h>
+
+static vl_status record_source(struct published *published, const char *path, struct mapping file)
+{
+    json_t *hash = json_string(digest_bytes(file.bytes, file.size).hex);
+    if (json_object_set_new(published->sources, source_short_name(path), hash) != 0)
+        return FAIL(VL_ERROR_FILE, "%s: the name is not UTF-8; rename the file", path);
+    return VL_OK;
+}
+
+/* Training with DataParallel puts "module." before every name. */
+static void unwrap(struct tensor_set *set)
+{
+    static const char wrapper[] = "module.";
+    for (size_t i = 0; i < set->count; i++)
+        if (strncmp(set->items[i].name, wrapper, strlen(wrapper)) != 0)
+            return;
+    for (size_t i = 0; i < set->count; i++)
+        set->items[i].name += strlen(wrapper);
+}
+
+static vl_status add_tensors(struct published *published, struct mapping file)
+{
+    struct tensor_set added, *all = &published->tensors;
+    if (!is_archive(file.bytes, file.size) && is_safetensors(file.bytes, file.size))
+        TRY(safetensors_parse(file.bytes, file.size, &published->pool, &added, NULL));
+    else
+        TRY(checkpoint_parse(file.bytes, file.size, &published->pool, &added));
+    unwrap(&added);
+
+    struct tensor *items = POOL_NEW(&published->pool, struct tensor, all->count + added.count);
+    if (!items)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < all->count + added.count; i++)
+        items[i] = i < all->count ? all->items[i] : added.items[i - all->count];
+    *all = (struct tensor_set){items, all->count + added.count};
+    return tensors_sort(all);
+}
+
+static vl_status read_checkpoint(struct published *published, const char *path)
+{
+    struct mapping file;
+    TRY(source_read(&published->source, path, &file));
+    TRY(blame(path, add_tensors(published, file)));
+    return record_source(published, path, file);
+}
+
+static vl_status read_head(struct published *published, const char *name)
+{
+    const char *path;
+    TRY(source_find(&published->source, name, false, &path));
+    if (!path)
+        return FAIL(VL_ERROR_FILE, "%s: the model also needs %s, in the same folder",
+                    published->source.checkpoint, name);
+    return read_checkpoint(published, path);
+}
+
+/* Does nothing if the name is NULL or there is no such file. */
+static vl_status read_side_file(struct published *published, const char *name,
+                                settings_reader *reader)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *path = NULL;
+    if (name)
+        TRY(source_find(&published->source, name, true, &path));
+    if (!path)
+        return VL_OK;
+    struct mapping file;
+    TRY(source_read(&published->source, path, &file));
+    if (file.size > MAX_SIDE_FILE)
+        return FAIL(VL_ERROR_LIMIT, "%s: larger than %d MiB", path, MAX_SIDE_FILE >> 20);
+    TRY(record_source(published, path, file));
+    size_t mark = strlen(byte_order_mark);
+    if (file.size >= mark && memcmp(file.bytes, byte_order_mark, mark) == 0)
+        file = (struct mapping){file.bytes + mark, file.size - mark};
+    return blame(path, reader(file, published->settings));
+}
+
+static vl_status read_files(struct published *published, const struct layout *layout)
+{
+    if (layout->transformers) {
+        TRY(read_side_file(published, "config.json", settings_from_config));
+        TRY(read_side_file(published, "preprocessor_config.json", settings_from_preprocessor));
+        TRY(read_side_file(published, "vocab.json", settings_from_vocabulary));
+    }
+    TRY(read_side_file(published, layout->labels, settings_from_labels));
+    TRY(read_side_file(published, layout->hyperparams, settings_from_hyperparams));
+    TRY(read_checkpoint(published, published->source.checkpoint));
+    return layout->head ? read_head(published, layout->head) : VL_OK;
+}
+
+vl_status published_open(const char *source, const struct catalogue_entry *entry,
+                         struct published *published)
+{
+    *published = (struct published){.settings = json_object(), .sources = json_object()};
+    vl_status status = published->settings && published->sources ? VL_OK : FAIL_MEMORY();
+    if (status == VL_OK)
+        status = source_open(source, entry->layout, &published->pool, &published->source);
+    if (status == VL_OK)
+        status = read_files(published, entry->layout);
+    if (status != VL_OK)
+        published_close(published);
+    return status;
+}
+
+void published_close(struct published *published)
+{
+    source_close(&published->source);
+    json_decref(published->settings);
+    json_decref(published->sources);
+    pool_free(&published->pool);
+    *published = (struct published){0};
+}
