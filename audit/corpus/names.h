@@ -1,0 +1,25 @@
+/* A set of strings, numbered in order of first appearance. A zeroed set is empty. */
+#ifndef AUDIT_CORPUS_NAMES_H
+#define AUDIT_CORPUS_NAMES_H
+
+#include "nn/core/pool.h"
+
+#include <stdint.h>
+
+struct names {
+    const char **items;
+    size_t count;
+
+    /* The set's own; pool_free(&names.pool) ends it. */
+    struct pool pool;
+    uint32_t *slots; /* a name's number plus 1, or 0 */
+    size_t slot_count;
+};
+
+/* Gives the number of `name`, copying it in if it is new. */
+vl_status names_add(struct names *names, const char *name, uint32_t *number);
+
+/* For hash tables, not for secrets. A hash may be the seed of the next. */
+uint64_t hash_text(uint64_t seed, const char *text);
+
+#endif
