@@ -20,6 +20,7 @@ struct utterance {
     const char *command;      /* a wav.scp pipe, under --allow-pipes */
     const struct audio *held; /* what came on standard input; `path` then only names it */
     struct segment segment;
+    const char *place; /* its path within the corpus, without the extension; else its id */
 
     const char *list; /* the file that lists it, or NULL if it was found in a folder */
     size_t line;
@@ -43,14 +44,14 @@ struct corpus_options {
 };
 
 /* Reads a manifest, a Kaldi folder, a folder of audio (LibriSpeech, VCTK and TIMIT with their
- * speaker tables and transcripts), one audio file, or "-". It opens no listed audio. Utterances
+ * speaker tables and transcripts), one audio file, or "-". The audio need not exist. Utterances
  * are in strcmp order of their ids, which are unique: a duplicate is one bad utterance. Faults of
  * single utterances go to `problems`; a failure means that nothing could be read. Call
  * corpus_free either way. */
 vl_status corpus_read(const char *path, const struct corpus_options *options,
                       struct problems *problems, struct corpus *corpus);
 
-/* Several inputs as one corpus, each in turn, so not in id order and not for corpus_find. */
+/* Several inputs as one corpus, each in turn: not in id order, and without attributes. */
 vl_status corpus_gather(const char *const *paths, size_t count,
                         const struct corpus_options *options, struct problems *problems,
                         struct corpus *corpus);

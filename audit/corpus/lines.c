@@ -46,7 +46,7 @@ static bool is_ascii(const char *text, size_t length)
     return bits < 0x80;
 }
 
-static bool is_utf8(const char *text, size_t length)
+bool is_utf8(const char *text, size_t length)
 {
     json_t *string = json_stringn(text, length);
     bool accepted = string != NULL;

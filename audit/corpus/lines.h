@@ -56,6 +56,8 @@ char *take_word(char **rest);
 /* Drops spaces, tabs and no-break spaces from both ends, in place. */
 char *trim(char *text);
 
+bool is_utf8(const char *text, size_t length);
+
 /* Whether all of `text` is a finite number. A decimal comma is read as a point. */
 bool parse_number(const char *text, double *value);
 

@@ -310,7 +310,8 @@ vl_status keyed_list_read(struct pool *pool, const char *path, struct keyed_list
     if (!(list->entries = POOL_NEW(pool, struct entry, reader.line_count)))
         return VL_ERROR_MEMORY;
     for (size_t i = 0; i < reader.line_count; i++) {
-        char *rest = reader.lines[i].text, *key = take_word(&rest);
+        char *rest = trim(reader.lines[i].text);
+        char *key = strchr(rest, '\t') ? trim(strsep(&rest, "\t")) : take_word(&rest);
         list->entries[list->count++] = (struct entry){key, trim(rest), reader.lines[i].number};
     }
     qsort(list->entries, list->count, sizeof *list->entries, compare_entries);

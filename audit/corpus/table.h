@@ -49,7 +49,8 @@ void write_field(FILE *stream, const char *text, char separator);
 /* Undoes that apostrophe, and a spreadsheet's own ="007", in place. */
 char *unguard_field(char *field);
 
-/* ---- Kaldi's lists, such as `text` and `utt2spk`: a key, then the rest of the line ---- */
+/* ---- Kaldi's lists, such as `text` and `utt2spk`: a key, then the rest of the line.
+ * On a line with a tab the key ends there, and so may hold spaces. ---- */
 
 struct entry {
     const char *key, *value; /* the value may be "" */

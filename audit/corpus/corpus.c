@@ -1,0 +1,294 @@
+#include "audit/corpus/corpus.h"
+
+#include "audit/corpus/layouts.h"
+#include "audit/corpus/lines.h"
+#include "audit/corpus/table.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+struct utterance *corpus_append(struct corpus *corpus, const char *id)
+{
+    /* The capacity is the next power of two. A pool would keep each outgrown array. */
+    if ((corpus->count & (corpus->count - 1)) == 0) {
+        struct utterance *grown =
+            reallocarray(corpus->utterances, 2 * corpus->count + 1, sizeof *grown);
+        if (!grown) {
+            set_message("out of memory");
+            return NULL;
+        }
+        corpus->utterances = grown;
+    }
+    const char **values = POOL_NEW(&corpus->pool, const char *, corpus->attributes.count);
+    if (!id || !values)
+        return NULL;
+    for (size_t i = 0; i < corpus->attributes.count; i++)
+        values[i] = "";
+    struct utterance *utterance = &corpus->utterances[corpus->count++];
+    *utterance =
+        (struct utterance){.id = id, .speaker = "", .text = "", .values = values, .place = id};
+    return utterance;
+}
+
+void corpus_free(struct corpus *corpus)
+{
+    free(corpus->utterances);
+    pool_free(&corpus->pool);
+    *corpus = (struct corpus){0};
+}
+
+/* A longer copy of an array of strings, filled up with "". */
+static const char **lengthen(struct pool *pool, const char **items, size_t count, size_t new_count)
+{
+    const char **longer = POOL_NEW(pool, const char *, new_count);
+    for (size_t i = 0; longer && i < new_count; i++)
+        longer[i] = i < count ? items[i] : "";
+    return longer;
+}
+
+vl_status corpus_widen(struct corpus *corpus, const struct attributes *more)
+{
+    struct attributes *own = &corpus->attributes;
+    size_t before = own->count;
+    const char **names = lengthen(&corpus->pool, own->names, before, before + more->count);
+    if (!names)
+        return VL_ERROR_MEMORY;
+    own->names = names;
+    for (size_t i = 0; i < more->count; i++)
+        if (attribute_index(own, more->names[i]) == NO_ATTRIBUTE)
+            names[own->count++] = more->names[i];
+    for (size_t i = 0; own->count > before && i < corpus->count; i++) {
+        const char ***values = &corpus->utterances[i].values;
+        if (!(*values = lengthen(&corpus->pool, *values, before, own->count)))
+            return VL_ERROR_MEMORY;
+    }
+    return VL_OK;
+}
+
+static vl_status unify_attributes(struct corpus *corpus)
+{
+    const char ***values = (const char ***)calloc(corpus->count + 1, sizeof *values);
+    if (!values)
+        return FAIL_MEMORY();
+    for (size_t attribute = 0; attribute < corpus->attributes.count; attribute++) {
+        for (size_t i = 0; i < corpus->count; i++)
+            values[i] = &corpus->utterances[i].values[attribute];
+        unify_values(corpus->attributes.names[attribute], values, corpus->count);
+    }
+    free((void *)values);
+    return VL_OK;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return strcmp(((const struct utterance *)a)->id, ((const struct utterance *)b)->id);
+}
+
+static int compare_utterances(const void *a, const void *b)
+{
+    const struct utterance *x = a, *y = b;
+    int order = compare_ids(a, b);
+    return order ? order : (x->line > y->line) - (x->line < y->line);
+}
+
+static void sort_utterances(struct corpus *corpus)
+{
+    if (corpus->count > 0)
+        qsort(corpus->utterances, corpus->count, sizeof *corpus->utterances, compare_utterances);
+}
+
+struct utterance *corpus_find(const struct corpus *corpus, const char *id)
+{
+    if (corpus->count == 0)
+        return NULL;
+    return bsearch(&(struct utterance){.id = id}, corpus->utterances, corpus->count,
+                   sizeof *corpus->utterances, compare_ids);
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return dot && dot > name ? dot : name + strlen(name);
+}
+
+bool has_extension(const char *path, const char *extensions)
+{
+    char lower[16] = "";
+    const char *extension = path_extension(path);
+    for (size_t i = 0; extension[i] && i < sizeof lower - 1; i++)
+        lower[i] = (char)tolower((unsigned char)extension[i]);
+    return is_one_of(lower, extensions);
+}
+
+bool has_audio_extension(const char *path)
+{
+    /* The last few cannot be decoded. They are listed so as to be refused, and not overlooked. */
+    return has_extension(path, ".wav|.flac|.mp3|.ogg|.oga|.opus|.sph|.nist|.aif|.aiff|.aifc|.au|"
+                               ".caf|.w64|.rf64|.m4a|.aac|.wma|.webm|.amr");
+}
+
+vl_status restore_extensions(struct corpus *corpus)
+{
+    sort_utterances(corpus);
+    struct utterance *all = corpus->utterances;
+    for (size_t first = 0, end; first < corpus->count; first = end) {
+        bool clash = false;
+        for (end = first + 1; end < corpus->count && !strcmp(all[first].id, all[end].id); end++)
+            clash |= strcmp(path_extension(all[first].path), path_extension(all[end].path)) != 0;
+        for (size_t i = first; clash && i < end; i++) {
+            all[i].id = pool_printf(&corpus->pool, "%s%s", all[i].id, path_extension(all[i].path));
+            if (!all[i].id)
+                return VL_ERROR_MEMORY;
+        }
+    }
+    return VL_OK;
+}
+
+static bool is_printable(const char *id)
+{
+    for (const char *c = id; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            return false;
+    return is_utf8(id, strlen(id));
+}
+
+vl_status corpus_settle(struct corpus *corpus, struct problems *problems)
+{
+    sort_utterances(corpus);
+    size_t kept = 0;
+    for (size_t i = 0; i < corpus->count; i++) {
+        struct utterance *utterance = &corpus->utterances[i];
+        struct utterance *first = kept > 0 ? &corpus->utterances[kept - 1] : NULL;
+        if (first && strcmp(first->id, utterance->id) == 0) {
+            first->bad = true; /* there is no telling which of them is meant */
+            TRY(utterance_problem(corpus, utterance, problems, PROBLEM_ERROR,
+                                  "duplicate id '%s', first on line %zu", first->id, first->line));
+            continue;
+        }
+        if (!is_printable(utterance->id))
+            TRY(utterance_problem(corpus, utterance, problems, PROBLEM_ERROR,
+                                  "%s: its id is not printable UTF-8; rename it",
+                                  utterance_name(utterance)));
+        corpus->utterances[kept++] = *utterance;
+    }
+    corpus->count = kept;
+    return unify_attributes(corpus);
+}
+
+vl_status corpus_add_speakers(struct corpus *corpus, const char *path, struct problems *problems)
+{
+    struct speaker_table table;
+    TRY(speakers_read(&corpus->pool, path, &table));
+    TRY(corpus_widen(corpus, &table.attributes));
+    int columns[MAX_COLUMNS];
+    for (size_t i = 0; i < table.attributes.count; i++)
+        columns[i] = attribute_index(&corpus->attributes, table.attributes.names[i]);
+
+    size_t unlisted = 0;
+    const char *example = NULL;
+    for (size_t u = 0; u < corpus->count; u++) {
+        struct utterance *utterance = &corpus->utterances[u];
+        const struct speaker *speaker = speakers_find(&table, utterance->speaker);
+        if (!speaker && !utterance->bad && unlisted++ == 0)
+            example = utterance->speaker;
+        for (size_t i = 0; speaker && i < table.attributes.count; i++)
+            if (*speaker->values[i])
+                utterance->values[columns[i]] = speaker->values[i];
+    }
+    if (unlisted > 0)
+        TRY(problems_add(problems, PROBLEM_WARNING,
+                         "%s lacks the speakers of %zu of %zu utterances, such as '%s'", path,
+                         unlisted, corpus->count, example));
+    return unify_attributes(corpus);
+}
+
+void corpus_drop_bad(struct corpus *corpus)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < corpus->count; i++)
+        if (!corpus->utterances[i].bad)
+            corpus->utterances[kept++] = corpus->utterances[i];
+    corpus->count = kept;
+}
+
+vl_status utterance_problem(const struct corpus *corpus, struct utterance *utterance,
+                            struct problems *problems, enum severity severity, const char *format,
+                            ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    utterance->bad |= severity == PROBLEM_ERROR;
+    TRY(utterance->list ? problems_add(problems, severity, "%s:%zu: %s", utterance->list,
+                                       utterance->line, message)
+                        : problems_add(problems, severity, "%s", message));
+    struct problem *problem = &problems->items[problems->count - 1];
+    problem->corpus = pool_strdup(&problems->pool, corpus->name);
+    problem->utterance = pool_strdup(&problems->pool, utterance->id);
+    return problem->corpus && problem->utterance ? VL_OK : VL_ERROR_MEMORY;
+}
+
+const char *utterance_name(const struct utterance *utterance)
+{
+    return utterance->path ? utterance->path : utterance->id;
+}
+
+static vl_status run_command(const struct utterance *utterance, struct audio *audio)
+{
+    /* NOLINTNEXTLINE(cert-env33-c): a shell is what --allow-pipes asks for */
+    FILE *pipe = popen(utterance->command, "re");
+    if (!pipe)
+        return FAIL(VL_ERROR_FILE, "%s: cannot run its command: %s", utterance->id,
+                    strerror(errno));
+    vl_status status =
+        audio_read_descriptor(fileno(pipe), utterance->id, utterance->segment, audio);
+    int outcome = pclose(pipe);
+    if (outcome == 0 || status == VL_ERROR_LIMIT)
+        return status;
+    audio_free(audio);
+    return FAIL(VL_ERROR_FILE, "%s: its command failed with status %d: %s", utterance->id,
+                WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome),
+                utterance->command);
+}
+
+vl_status utterance_audio(const struct utterance *utterance, struct audio *audio)
+{
+    *audio = (struct audio){0};
+    if (utterance->held) {
+        size_t size = utterance->held->count * sizeof(float);
+        float *samples = malloc(size);
+        if (!samples)
+            return FAIL_MEMORY();
+        *audio = *utterance->held;
+        audio->samples = memcpy(samples, utterance->held->samples, size);
+        return VL_OK;
+    }
+    if (utterance->command)
+        return run_command(utterance, audio);
+    if (!utterance->path)
+        return FAIL(VL_ERROR_FILE, "%s: no audio is listed; a manifest needs a `path` column",
+                    utterance->id);
+    return audio_read_segment(utterance->path, utterance->segment, audio);
+}
+
+vl_status set_segment(const struct corpus *corpus, struct utterance *utterance, const char *start,
+                      const char *end, struct problems *problems)
+{
+    struct segment segment;
+    if (!parse_number(start, &segment.start) || !parse_number(end, &segment.end) ||
+        segment.start < 0 || (segment.end <= segment.start && segment.end != -1))
+        return utterance_problem(corpus, utterance, problems, PROBLEM_ERROR,
+                                 "'%s' runs from '%s' to '%s'; give a start and a later end, in "
+                                 "seconds",
+                                 utterance->id, start, end);
+    utterance->segment = (struct segment){segment.start, segment.end == -1 ? 0 : segment.end};
+    utterance->place = utterance->id;
+    return VL_OK;
+}

@@ -1,0 +1,163 @@
+/* From what a user names to a corpus: which layout it is, and several inputs together. */
+#include "audit/corpus/layouts.h"
+
+#include "weights/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool holds_file(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return path_printf(path, "%s/%s", folder, name) == VL_OK && is_file(path);
+}
+
+/* A pipe can be read only once, so its samples are kept. */
+static vl_status hold_audio(struct corpus *corpus, struct utterance *utterance)
+{
+    struct audio audio;
+    TRY(audio_read(corpus->name, &audio));
+    struct audio *held = POOL_NEW(&corpus->pool, struct audio, 1);
+    float *samples = POOL_NEW(&corpus->pool, float, audio.count);
+    if (held && samples) {
+        *held = audio;
+        held->samples = memcpy(samples, audio.samples, audio.count * sizeof *samples);
+        utterance->held = held;
+    }
+    audio_free(&audio);
+    return utterance->held ? VL_OK : VL_ERROR_MEMORY;
+}
+
+static vl_status single_read(struct corpus *corpus, bool is_pipe, struct problems *problems)
+{
+    bool is_stdin = strcmp(corpus->name, "-") == 0;
+    const char *name = is_stdin ? "stdin" : basename(corpus->name);
+    struct utterance *utterance = corpus_append(
+        corpus, pool_strndup(&corpus->pool, name, (size_t)(path_extension(name) - name)));
+    if (!utterance)
+        return VL_ERROR_MEMORY;
+    utterance->path = is_stdin ? "standard input" : corpus->name;
+    if (is_pipe)
+        TRY(hold_audio(corpus, utterance));
+    return corpus_settle(corpus, problems);
+}
+
+static vl_status read_layout(struct corpus *corpus, const struct corpus_options *options,
+                             struct problems *problems)
+{
+    const char *path = corpus->name;
+    if (strcmp(path, "-") == 0)
+        return single_read(corpus, true, problems);
+    if (is_folder(path))
+        return holds_file(path, "wav.scp") || holds_file(path, "utt2spk")
+                   ? kaldi_read(corpus, path, options, problems)
+                   : folder_read(corpus, problems);
+    if (access(path, R_OK) != 0)
+        return has_audio_extension(path)
+                   ? single_read(corpus, false, problems) /* listed with the other bad files */
+                   : FAIL(VL_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
+    if (strcmp(basename(path), "wav.scp") == 0) {
+        char folder[PATH_MAX];
+        TRY(path_printf(folder, "%.*s.", (int)(basename(path) - path), path));
+        return kaldi_read(corpus, folder, options, problems);
+    }
+    if (has_extension(path, ".csv|.tsv|.txt"))
+        return manifest_read(corpus, options, problems);
+    double seconds;
+    if (!is_file(path) || has_audio_extension(path) ||
+        audio_probe(path, (struct segment){0}, &seconds) != VL_ERROR_FORMAT)
+        return single_read(corpus, !is_file(path), problems);
+    vl_status status = manifest_read(corpus, options, problems);
+    return status == VL_ERROR_FORMAT ? blame("neither readable audio nor a manifest", status)
+                                     : status;
+}
+
+static vl_status read_input(const char *path, const struct corpus_options *options,
+                            struct problems *problems, struct corpus *corpus)
+{
+    if (!(corpus->name = pool_strdup(&corpus->pool, path)))
+        return VL_ERROR_MEMORY;
+    TRY(read_layout(corpus, options, problems));
+    if (corpus->count == 0)
+        return FAIL(VL_ERROR_FORMAT, "%s: %s", path,
+                    is_folder(path) ? "no audio files or utterances in it" : "it lists no audio");
+    return VL_OK;
+}
+
+vl_status corpus_read(const char *path, const struct corpus_options *options,
+                      struct problems *problems, struct corpus *corpus)
+{
+    *corpus = (struct corpus){0};
+    return read_input(path, options, problems, corpus);
+}
+
+/* ---- Several inputs ---- */
+
+static int compare_pointed_ids(const void *a, const void *b)
+{
+    const struct utterance *x = *(struct utterance *const *)a, *y = *(struct utterance *const *)b;
+    int order = strcmp(x->id, y->id);
+    return order ? order : (x > y) - (x < y);
+}
+
+/* Files outside any list whose ids clash take their paths instead. Leaves `order` sorted. */
+static void rename_clashes(struct utterance **order, size_t count)
+{
+    qsort((void *)order, count, sizeof(struct utterance *), compare_pointed_ids);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && strcmp(order[first]->id, order[end]->id) == 0;)
+            end++;
+        for (size_t i = first; end - first > 1 && i < end; i++)
+            if (!order[i]->list)
+                order[i]->id = order[i]->path;
+    }
+    qsort((void *)order, count, sizeof(struct utterance *), compare_pointed_ids);
+}
+
+static vl_status resolve_clashes(struct corpus *corpus, struct problems *problems)
+{
+    struct utterance **order = POOL_NEW(&corpus->pool, struct utterance *, corpus->count);
+    if (!order)
+        return VL_ERROR_MEMORY;
+    for (size_t i = 0; i < corpus->count; i++)
+        order[i] = &corpus->utterances[i];
+    rename_clashes(order, corpus->count);
+    for (size_t i = 1; i < corpus->count; i++)
+        if (strcmp(order[i - 1]->id, order[i]->id) == 0)
+            TRY(utterance_problem(corpus, order[i], problems, PROBLEM_ERROR,
+                                  "duplicate id '%s': an earlier input has it too", order[i]->id));
+    return VL_OK;
+}
+
+/* Reads one more input, with its strings in the corpus's own pool. */
+static vl_status gather_one(struct corpus *corpus, const char *path,
+                            const struct corpus_options *options, struct problems *problems)
+{
+    struct corpus part = {.pool = corpus->pool};
+    vl_status status = read_input(path, options, problems, &part);
+    corpus->pool = part.pool;
+    part.pool = (struct pool){0};
+    for (size_t i = 0; status == VL_OK && i < part.count; i++) {
+        struct utterance *utterance = corpus_append(corpus, part.utterances[i].id);
+        if (utterance)
+            *utterance = part.utterances[i];
+        else
+            status = VL_ERROR_MEMORY;
+    }
+    corpus_free(&part);
+    return status;
+}
+
+vl_status corpus_gather(const char *const *paths, size_t count,
+                        const struct corpus_options *options, struct problems *problems,
+                        struct corpus *corpus)
+{
+    if (count == 1)
+        return corpus_read(paths[0], options, problems, corpus);
+    *corpus = (struct corpus){.name = "the inputs"};
+    for (size_t i = 0; i < count; i++)
+        TRY(gather_one(corpus, paths[i], options, problems));
+    return resolve_clashes(corpus, problems);
+}

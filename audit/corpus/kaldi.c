@@ -1,0 +1,293 @@
+/* Kaldi data folders: wav.scp, segments, utt2spk, text, and any spk2X and utt2X. */
+#include "audit/corpus/layouts.h"
+
+#include "audit/corpus/lines.h"
+#include "audit/corpus/table.h"
+#include "weights/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PIPE_WORDS = 16, MAX_ROOT_DEPTH = 3 };
+
+struct kaldi {
+    struct corpus *corpus;
+    const char *folder;
+    const struct corpus_options *options;
+    struct problems *problems;
+    struct keyed_list recordings, segments,
+        speakers; /* the path is NULL if there is no such file */
+};
+
+/* Commands that only decode one file: the program, and every word allowed besides the file. */
+static const struct {
+    const char *program, *words;
+} plain_decoders[] = {
+    {"flac", "-c|-d|-s|-cd|-dc|-cds|-csd|-dcs|-dsc|-scd|-sdc|--stdout|--decode|--silent"},
+    {"sph2pipe", "-f|wav|rif|-p"},
+    {"sox", "-t|wav|-"},
+    {"ffmpeg", "-nostdin|-v|-loglevel|quiet|error|8|-i|-f|wav|-|pipe:1"},
+    {"cat", ""},
+};
+
+/* The file that a command only decodes, in `copy`; NULL if it may do anything else. */
+static const char *decoded_file(const char *command, char copy[PATH_MAX])
+{
+    char *words[MAX_PIPE_WORDS];
+    if (strpbrk(command, "|&;<>()$`\\\"'*?[]{}~#") || path_printf(copy, "%s", command) != VL_OK)
+        return NULL;
+    size_t count = split_fields(copy, ' ', words, MAX_PIPE_WORDS);
+    if (count == 0 || count > MAX_PIPE_WORDS)
+        return NULL;
+    for (size_t d = 0; d < COUNT_OF(plain_decoders); d++) {
+        if (strcmp(basename(words[0]), plain_decoders[d].program) != 0)
+            continue;
+        const char *file = NULL;
+        for (size_t i = 1; i < count; i++) {
+            if (is_one_of(words[i], plain_decoders[d].words))
+                continue;
+            if (file || words[i][0] == '-')
+                return NULL;
+            file = words[i];
+        }
+        return file;
+    }
+    return NULL;
+}
+
+/* Kaldi's paths start at the recipe's working directory. That is tried first, then the folder
+ * itself and those above it, so that the folder works from anywhere. */
+static const char *locate(const struct kaldi *kaldi, const char *path)
+{
+    struct pool *pool = &kaldi->corpus->pool;
+    if (path[0] != '/' && kaldi->options->data_root)
+        return pool_printf(pool, "%s/%s", kaldi->options->data_root, path);
+    for (int depth = 0; path[0] != '/' && !is_file(path) && depth <= MAX_ROOT_DEPTH; depth++) {
+        char guess[PATH_MAX];
+        if (path_printf(guess, "%s/%.*s%s", kaldi->folder, 3 * depth, "../../../", path) == VL_OK &&
+            is_file(guess))
+            return pool_strdup(pool, guess);
+    }
+    return pool_strdup(pool, strcmp(path, "-") == 0 ? "./-" : path);
+}
+
+static vl_status set_path(const struct kaldi *kaldi, struct utterance *utterance, const char *path)
+{
+    utterance->path = locate(kaldi, path);
+    utterance->place =
+        pool_strndup(&kaldi->corpus->pool, path, (size_t)(path_extension(path) - path));
+    return utterance->path && utterance->place ? VL_OK : VL_ERROR_MEMORY;
+}
+
+static vl_status set_source(const struct kaldi *kaldi, struct utterance *utterance,
+                            const struct entry *recording)
+{
+    size_t length = strlen(recording->value);
+    if (length == 0)
+        return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
+                                 "'%s' has no path", recording->key);
+    if (recording->value[length - 1] != '|')
+        return set_path(kaldi, utterance, recording->value);
+
+    char copy[PATH_MAX],
+        *command = pool_strndup(&kaldi->corpus->pool, recording->value, length - 1);
+    if (!command)
+        return VL_ERROR_MEMORY;
+    const char *file = decoded_file(command, copy);
+    if (file)
+        TRY(set_path(kaldi, utterance, file));
+    if (file && !kaldi->options->allow_pipes)
+        return VL_OK;
+    if (!kaldi->options->allow_pipes)
+        return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
+                                 "'%s' comes from a shell command; if you trust it, add "
+                                 "--allow-pipes: %s",
+                                 recording->key, recording->value);
+    double seconds; /* ffmpeg and sph2pipe know formats that libsndfile does not */
+    if (!file || audio_probe(utterance->path, (struct segment){0}, &seconds) == VL_ERROR_FORMAT) {
+        utterance->path = NULL;
+        utterance->command = trim(command);
+    }
+    return VL_OK;
+}
+
+/* UTTERANCE RECORDING START END */
+static vl_status read_segment(const struct kaldi *kaldi, struct utterance *utterance,
+                              const char *value)
+{
+    char *fields[3], *copy = pool_strdup(&kaldi->corpus->pool, value);
+    if (!copy)
+        return VL_ERROR_MEMORY;
+    if (split_fields(copy, ' ', fields, COUNT_OF(fields)) != COUNT_OF(fields))
+        return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
+                                 "expected an utterance, a recording, a start and an end");
+    utterance->values[0] = fields[0];
+    const struct entry *recording = keyed_list_find(&kaldi->recordings, fields[0]);
+    if (recording)
+        TRY(set_source(kaldi, utterance, recording));
+    else if (kaldi->recordings.path)
+        return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
+                                 "recording '%s' is not in wav.scp", fields[0]);
+    return set_segment(kaldi->corpus, utterance, fields[1], fields[2], kaldi->problems);
+}
+
+static struct utterance *append_entry(const struct kaldi *kaldi, const struct keyed_list *list,
+                                      const struct entry *entry)
+{
+    struct utterance *utterance = corpus_append(kaldi->corpus, entry->key);
+    if (utterance) {
+        utterance->list = list->path;
+        utterance->line = entry->line;
+    }
+    return utterance;
+}
+
+static vl_status set_speaker(const struct kaldi *kaldi, struct utterance *utterance)
+{
+    const struct entry *entry = keyed_list_find(&kaldi->speakers, utterance->id);
+    if (entry && *entry->value)
+        utterance->speaker = entry->value;
+    else if (kaldi->speakers.path)
+        return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
+                                 "'%s' has no speaker in utt2spk", utterance->id);
+    return VL_OK;
+}
+
+static vl_status read_utterances(const struct kaldi *kaldi)
+{
+    const struct keyed_list *list = kaldi->segments.path     ? &kaldi->segments
+                                    : kaldi->recordings.path ? &kaldi->recordings
+                                                             : &kaldi->speakers;
+    if (list == &kaldi->segments) {
+        TRY(keyed_list_unique(&kaldi->recordings));
+        TRY(corpus_widen(kaldi->corpus, &(struct attributes){(const char *[]){"recording"}, 1}));
+    }
+    for (const struct entry *entry = list->entries; entry < list->entries + list->count; entry++) {
+        struct utterance *utterance = append_entry(kaldi, list, entry);
+        if (!utterance)
+            return VL_ERROR_MEMORY;
+        if (list == &kaldi->segments)
+            TRY(read_segment(kaldi, utterance, entry->value));
+        if (list == &kaldi->recordings)
+            TRY(set_source(kaldi, utterance, entry));
+        TRY(set_speaker(kaldi, utterance));
+    }
+    for (size_t i = 0; i < kaldi->speakers.count; i++) {
+        const struct entry *entry = &kaldi->speakers.entries[i];
+        if (keyed_list_find(list, entry->key))
+            continue;
+        struct utterance *utterance = append_entry(kaldi, &kaldi->speakers, entry);
+        if (!utterance)
+            return VL_ERROR_MEMORY;
+        utterance->speaker = entry->value;
+        TRY(utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
+                              "'%s' is not in %s", entry->key, basename(list->path)));
+    }
+    return corpus_settle(kaldi->corpus, kaldi->problems);
+}
+
+/* Leaves the list empty if the folder has no such file. */
+static vl_status read_list(const struct kaldi *kaldi, const char *name, struct keyed_list *list)
+{
+    char path[PATH_MAX];
+    *list = (struct keyed_list){0};
+    TRY(path_printf(path, "%s/%s", kaldi->folder, name));
+    return is_file(path) ? keyed_list_read(&kaldi->corpus->pool, path, list) : VL_OK;
+}
+
+/* Reads `text`, or a utt2X as the attribute X. */
+static vl_status read_labels(const struct kaldi *kaldi, const char *name)
+{
+    struct corpus *corpus = kaldi->corpus;
+    struct keyed_list list;
+    TRY(read_list(kaldi, name, &list));
+    TRY(keyed_list_unique(&list));
+    int attribute = NO_ATTRIBUTE;
+    if (strcmp(name, "text") != 0) {
+        char *copy = pool_strdup(&corpus->pool, name + strlen("utt2"));
+        if (!copy)
+            return VL_ERROR_MEMORY;
+        const char *names[] = {column_name(copy)};
+        TRY(corpus_widen(corpus, &(struct attributes){names, 1}));
+        attribute = attribute_index(&corpus->attributes, names[0]);
+    }
+    for (size_t i = 0; i < list.count; i++) {
+        struct utterance *utterance = corpus_find(corpus, list.entries[i].key);
+        if (utterance && attribute == NO_ATTRIBUTE)
+            utterance->text = list.entries[i].value;
+        else if (utterance)
+            utterance->values[attribute] = list.entries[i].value;
+    }
+    return VL_OK;
+}
+
+static int is_label_file(const struct dirent *entry)
+{
+    const char *name = entry->d_name;
+    if (strpbrk(name, ".~") || is_one_of(name, "spk2|utt2|spk2utt|utt2spk|utt2dur|utt2num_frames"))
+        return false;
+    return strncmp(name, "spk2", 4) == 0 || strncmp(name, "utt2", 4) == 0 || !strcmp(name, "text");
+}
+
+static vl_status read_label_file(const struct kaldi *kaldi, const char *name)
+{
+    char path[PATH_MAX];
+    TRY(path_printf(path, "%s/%s", kaldi->folder, name));
+    return name[0] == 's' ? corpus_add_speakers(kaldi->corpus, path, kaldi->problems)
+                          : read_labels(kaldi, name);
+}
+
+static vl_status read_label_files(const struct kaldi *kaldi)
+{
+    struct dirent **files;
+    int count = scandir(kaldi->folder, &files, is_label_file, alphasort);
+    if (count < 0)
+        return FAIL(VL_ERROR_FILE, "%s: cannot list: %s", kaldi->folder, strerror(errno));
+    vl_status status = VL_OK;
+    for (int i = 0; i < count; i++) {
+        if (status == VL_OK)
+            status = read_label_file(kaldi, files[i]->d_name);
+        free(files[i]);
+    }
+    free((void *)files);
+    return status;
+}
+
+/* Without a wav.scp, the audio is whatever the folder holds under the utterances' names. */
+static vl_status find_audio(const struct kaldi *kaldi)
+{
+    struct corpus *corpus = kaldi->corpus, files = {.name = corpus->name};
+    vl_status status = folder_read(&files, kaldi->problems);
+    if (status == VL_OK && files.count > 0)
+        status = corpus_match(corpus, &files, kaldi->problems);
+    for (size_t i = 0; status == VL_OK && i < files.count; i++) {
+        struct utterance *utterance = &corpus->utterances[i];
+        utterance->bad |= files.utterances[i].bad;
+        if (!utterance->bad &&
+            !(utterance->path = pool_strdup(&corpus->pool, files.utterances[i].path)))
+            status = VL_ERROR_MEMORY;
+    }
+    corpus_free(&files);
+    return status;
+}
+
+vl_status kaldi_read(struct corpus *corpus, const char *folder,
+                     const struct corpus_options *options, struct problems *problems)
+{
+    struct kaldi kaldi = {
+        .corpus = corpus, .folder = folder, .options = options, .problems = problems};
+    TRY(read_list(&kaldi, "wav.scp", &kaldi.recordings));
+    TRY(read_list(&kaldi, "segments", &kaldi.segments));
+    TRY(read_list(&kaldi, "utt2spk", &kaldi.speakers));
+    TRY(keyed_list_unique(&kaldi.speakers));
+    TRY(read_utterances(&kaldi));
+    if (!kaldi.recordings.path) {
+        for (size_t i = 0; i < corpus->count; i++)
+            corpus->utterances[i].segment = (struct segment){0}; /* such files are already cut */
+        TRY(find_audio(&kaldi));
+    }
+    TRY(read_label_files(&kaldi));
+    return corpus_settle(corpus, problems);
+}

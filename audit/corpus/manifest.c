@@ -1,0 +1,156 @@
+/* Manifests: a table with a row for each utterance. Common Voice's and CommonAccent's are such. */
+#include "audit/corpus/layouts.h"
+
+#include "audit/corpus/lines.h"
+#include "audit/corpus/table.h"
+#include "weights/file.h"
+
+#include <string.h>
+
+struct manifest {
+    struct corpus *corpus;
+    struct table table;
+    int id, path, speaker, text, start, end; /* columns */
+    int attributes[MAX_COLUMNS];
+    const char *root;  /* of relative paths: "" or ending in a slash */
+    const char *clips; /* of bare names, where Common Voice keeps its audio; else the root */
+    bool root_is_given;
+};
+
+static const char *cell(const struct row *row, int column)
+{
+    return column == NO_COLUMN ? "" : row->cells[column];
+}
+
+static vl_status find_columns(struct manifest *manifest)
+{
+    const struct table *table = &manifest->table;
+    manifest->id = table_column(table, UTTERANCE_COLUMN);
+    manifest->path = table_column(table, PATH_COLUMN);
+    manifest->speaker = table_column(table, SPEAKER_COLUMN);
+    manifest->text = table_column(table, TEXT_COLUMN);
+    manifest->start = table_column(table, "start");
+    manifest->end = table_column(table, "end");
+    if (manifest->id == NO_COLUMN && manifest->path == NO_COLUMN)
+        return FAIL(VL_ERROR_FORMAT, "%s: it needs a column named utt or path", table->path);
+    if ((manifest->start == NO_COLUMN) != (manifest->end == NO_COLUMN))
+        return FAIL(VL_ERROR_FORMAT, "%s: segments need both `start` and `end`, in seconds",
+                    table->path);
+
+    const char *names[MAX_COLUMNS];
+    struct attributes attributes = {names, 0};
+    for (int column = 0; column < table->column_count; column++) {
+        if (column == manifest->id || column == manifest->path || column == manifest->speaker ||
+            column == manifest->text || column == manifest->start || column == manifest->end ||
+            !*table->names[column])
+            continue;
+        manifest->attributes[attributes.count] = column;
+        names[attributes.count++] = table->names[column];
+    }
+    return corpus_widen(manifest->corpus, &attributes);
+}
+
+static vl_status find_root(struct manifest *manifest, const char *data_root)
+{
+    struct pool *pool = &manifest->corpus->pool;
+    const char *path = manifest->corpus->name;
+    manifest->root_is_given = data_root != NULL;
+    manifest->root = data_root ? pool_printf(pool, "%s/", data_root)
+                               : pool_strndup(pool, path, (size_t)(basename(path) - path));
+    if (!manifest->root || !(manifest->clips = pool_printf(pool, "%sclips/", manifest->root)))
+        return VL_ERROR_MEMORY;
+    if (table_column(&manifest->table, "client_id") == NO_COLUMN || !is_folder(manifest->clips))
+        manifest->clips = manifest->root;
+    return VL_OK;
+}
+
+static const char *without_placeholder(const char *path)
+{
+    static const char *const placeholders[] = {"$data_root", "${data_root}", "{data_root}"};
+    for (size_t i = 0; i < COUNT_OF(placeholders); i++) {
+        size_t length = strlen(placeholders[i]);
+        if (strncmp(path, placeholders[i], length) == 0)
+            return path + length + strspn(path + length, "/");
+    }
+    return path;
+}
+
+/* A path from another machine is looked for under the given root, by ever shorter endings. */
+static const char *locate(const struct manifest *manifest, const char *path)
+{
+    struct pool *pool = &manifest->corpus->pool;
+    bool is_absolute = path[0] == '/' || (path[0] && strncmp(path + 1, ":/", 2) == 0);
+    if (!is_absolute) {
+        const char *root = strchr(path, '/') ? manifest->root : manifest->clips;
+        return pool_printf(pool, "%s%s", *root || strcmp(path, "-") != 0 ? root : "./", path);
+    }
+    if (manifest->root_is_given)
+        for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+            if (holds_file(manifest->root, slash + 1))
+                return pool_printf(pool, "%s%s", manifest->root, slash + 1);
+    return path;
+}
+
+static vl_status set_path(const struct manifest *manifest, struct utterance *utterance,
+                          const char *typed)
+{
+    struct pool *pool = &manifest->corpus->pool;
+    if (strchr(typed, '\\')) { /* written on Windows */
+        char *copy = pool_strdup(pool, typed);
+        if (!(typed = copy))
+            return VL_ERROR_MEMORY;
+        while ((copy = strchr(copy, '\\')))
+            *copy = '/';
+    }
+    typed = without_placeholder(typed);
+    utterance->path = locate(manifest, typed);
+    while (typed[0] == '/' || strncmp(typed, "./", 2) == 0 || strncmp(typed, "../", 3) == 0)
+        typed = strchr(typed, '/') + 1;
+    utterance->place = pool_strndup(pool, typed, (size_t)(path_extension(typed) - typed));
+    return utterance->path && utterance->place ? VL_OK : VL_ERROR_MEMORY;
+}
+
+static vl_status read_row(const struct manifest *manifest, const struct row *row,
+                          struct problems *problems)
+{
+    struct corpus *corpus = manifest->corpus;
+    struct utterance *utterance = corpus_append(corpus, cell(row, manifest->id));
+    if (!utterance)
+        return VL_ERROR_MEMORY;
+    utterance->list = manifest->table.path;
+    utterance->line = row->line;
+    utterance->speaker = cell(row, manifest->speaker);
+    utterance->text = cell(row, manifest->text);
+    for (size_t i = 0; i < corpus->attributes.count; i++)
+        utterance->values[i] = row->cells[manifest->attributes[i]];
+    if (*cell(row, manifest->path))
+        TRY(set_path(manifest, utterance, cell(row, manifest->path)));
+    if (manifest->id == NO_COLUMN)
+        utterance->id = utterance->place;
+
+    if (!*utterance->id) {
+        TRY(utterance_problem(corpus, utterance, problems, PROBLEM_ERROR, "the row has no %s",
+                              manifest->id == NO_COLUMN ? "path" : "id"));
+        corpus->count--;
+        return VL_OK;
+    }
+    if (manifest->path != NO_COLUMN && !utterance->path)
+        return utterance_problem(corpus, utterance, problems, PROBLEM_ERROR, "'%s' has no path",
+                                 utterance->id);
+    const char *start = cell(row, manifest->start), *end = cell(row, manifest->end);
+    return *start || *end ? set_segment(corpus, utterance, start, end, problems) : VL_OK;
+}
+
+vl_status manifest_read(struct corpus *corpus, const struct corpus_options *options,
+                        struct problems *problems)
+{
+    struct manifest manifest = {.corpus = corpus};
+    TRY(table_read(&corpus->pool, corpus->name, UTTERANCE_COLUMN "|" PATH_COLUMN, &manifest.table));
+    TRY(find_columns(&manifest));
+    TRY(find_root(&manifest, options->data_root));
+    for (size_t i = 0; i < manifest.table.row_count; i++)
+        TRY(read_row(&manifest, &manifest.table.rows[i], problems));
+    if (manifest.id == NO_COLUMN)
+        TRY(restore_extensions(corpus));
+    return corpus_settle(corpus, problems);
+}

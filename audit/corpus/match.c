@@ -1,0 +1,146 @@
+/* Finding each original's copy in a system's corpus. */
+#include "audit/corpus/corpus.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum name_kind { ID, PLACE, FOLDER_AND_STEM, STEM };
+
+/* Tried in turn. A name counts only if it is unique in both corpora. */
+static const struct {
+    enum name_kind original, copy;
+} rules[] = {
+    {ID, ID},   {PLACE, PLACE}, {FOLDER_AND_STEM, FOLDER_AND_STEM},
+    {ID, STEM}, {STEM, ID},     {STEM, STEM},
+};
+
+struct name {
+    const char *text;
+    size_t index;
+};
+
+struct matching {
+    struct name *original_names, *copy_names;
+    const struct utterance **copies; /* [original.count]; NULL until found */
+    bool *taken;                     /* [system.count] */
+};
+
+static const char *name_of(const struct utterance *utterance, enum name_kind kind)
+{
+    const char *place = utterance->place, *stem = basename(place);
+    if (kind == FOLDER_AND_STEM && stem > place) {
+        const char *slash = memrchr(place, '/', (size_t)(stem - place) - 1);
+        return slash ? slash + 1 : place;
+    }
+    return kind == ID ? utterance->id : kind == STEM ? stem : place;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct name *)a)->text, ((const struct name *)b)->text);
+}
+
+/* Fills `names` with those that occur once, sorted, and returns how many they are. */
+static size_t unique_names(const struct corpus *corpus, enum name_kind kind, struct name *names)
+{
+    for (size_t i = 0; i < corpus->count; i++)
+        names[i] = (struct name){name_of(&corpus->utterances[i], kind), i};
+    qsort(names, corpus->count, sizeof *names, compare_names);
+    size_t kept = 0;
+    for (size_t first = 0, end; first < corpus->count; first = end) {
+        for (end = first + 1; end < corpus->count && !compare_names(&names[first], &names[end]);)
+            end++;
+        if (end - first == 1)
+            names[kept++] = names[first];
+    }
+    return kept;
+}
+
+static void find_copies(const struct corpus *original, const struct corpus *system,
+                        const struct matching *matching)
+{
+    size_t missing = original->count;
+    for (size_t rule = 0; missing > 0 && rule < COUNT_OF(rules); rule++) {
+        size_t wanted = unique_names(original, rules[rule].original, matching->original_names);
+        size_t offered = unique_names(system, rules[rule].copy, matching->copy_names);
+        for (size_t i = 0; i < wanted; i++) {
+            const struct name *name = &matching->original_names[i];
+            const struct name *found =
+                bsearch(name, matching->copy_names, offered, sizeof *name, compare_names);
+            if (found && !matching->copies[name->index] && !matching->taken[found->index]) {
+                matching->copies[name->index] = &system->utterances[found->index];
+                matching->taken[found->index] = true;
+                missing--;
+            }
+        }
+    }
+}
+
+static vl_status note_surplus(const struct corpus *system, const bool *taken,
+                              struct problems *problems)
+{
+    size_t surplus = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < system->count; i++)
+        if (!taken[i] && surplus++ == 0)
+            example = utterance_name(&system->utterances[i]);
+    if (surplus == 0)
+        return VL_OK;
+    return problems_add(problems, PROBLEM_NOTICE,
+                        "%s: %zu surplus of %zu utterances, not among the originals, such as %s",
+                        system->name, surplus, system->count, example);
+}
+
+static vl_status line_up(const struct corpus *original, const struct corpus *system,
+                         const struct matching *matching, struct utterance *lined_up,
+                         struct problems *problems)
+{
+    for (size_t i = 0; i < original->count; i++) {
+        const struct utterance *source = &original->utterances[i], *found = matching->copies[i];
+        struct utterance *copy = &lined_up[i];
+        *copy = found ? *found
+                      : (struct utterance){.place = source->place,
+                                           .list = source->list,
+                                           .line = source->line,
+                                           .bad = true};
+        copy->id = source->id;
+        copy->speaker = source->speaker;
+        copy->text = source->text;
+        copy->values = source->values;
+        if (!found && !source->bad)
+            TRY(utterance_problem(system, copy, problems, PROBLEM_ERROR,
+                                  "'%s' is missing from %s: nothing there has its id, its path or "
+                                  "a unique stem like its own",
+                                  source->id, system->name));
+    }
+    return note_surplus(system, matching->taken, problems);
+}
+
+vl_status corpus_match(const struct corpus *original, struct corpus *system,
+                       struct problems *problems)
+{
+    struct pool scratch = {0};
+    const struct matching matching = {
+        .original_names = POOL_NEW(&scratch, struct name, original->count),
+        .copy_names = POOL_NEW(&scratch, struct name, system->count),
+        .copies = POOL_NEW(&scratch, const struct utterance *, original->count),
+        .taken = POOL_NEW(&scratch, bool, system->count),
+    };
+    struct utterance *lined_up = calloc(original->count + 1, sizeof *lined_up);
+    vl_status status = FAIL_MEMORY();
+    if (lined_up && matching.original_names && matching.copy_names && matching.copies &&
+        matching.taken) {
+        find_copies(original, system, &matching);
+        status = line_up(original, system, &matching, lined_up, problems);
+    }
+    pool_free(&scratch);
+    if (status != VL_OK) {
+        free(lined_up);
+        return status;
+    }
+    free(system->utterances);
+    system->utterances = lined_up;
+    system->count = original->count;
+    system->attributes = original->attributes;
+    return VL_OK;
+}
