@@ -50,6 +50,12 @@ void batch_step(struct batch *batch, const char *label);
  * unless under --skip-bad. */
 vl_status batch_review(struct batch *batch);
 
+/* Reads the call's operands as one corpus, looks at the headers of its audio, and reviews. */
+vl_status batch_read(struct batch *batch, double min_seconds, struct corpus *corpus);
+
+/* The last review, which also fails if every utterance was skipped. */
+vl_status batch_finish(struct batch *batch, const struct corpus *corpus);
+
 void batch_end(struct batch *batch);
 
 #endif

@@ -109,28 +109,6 @@ struct utterance *corpus_find(const struct corpus *corpus, const char *id)
                    sizeof *corpus->utterances, compare_ids);
 }
 
-const char *path_extension(const char *path)
-{
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    return dot && dot > name ? dot : name + strlen(name);
-}
-
-bool has_extension(const char *path, const char *extensions)
-{
-    char lower[16] = "";
-    const char *extension = path_extension(path);
-    for (size_t i = 0; extension[i] && i < sizeof lower - 1; i++)
-        lower[i] = (char)tolower((unsigned char)extension[i]);
-    return is_one_of(lower, extensions);
-}
-
-bool has_audio_extension(const char *path)
-{
-    /* The last few cannot be decoded. They are listed so as to be refused, and not overlooked. */
-    return has_extension(path, ".wav|.flac|.mp3|.ogg|.oga|.opus|.sph|.nist|.aif|.aiff|.aifc|.au|"
-                               ".caf|.w64|.rf64|.m4a|.aac|.wma|.webm|.amr");
-}
-
 vl_status restore_extensions(struct corpus *corpus)
 {
     sort_utterances(corpus);

@@ -8,12 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-bool holds_file(const char *folder, const char *name)
-{
-    char path[PATH_MAX];
-    return path_printf(path, "%s/%s", folder, name) == VL_OK && is_file(path);
-}
-
 /* A pipe can be read only once, so its samples are kept. */
 static vl_status hold_audio(struct corpus *corpus, struct utterance *utterance)
 {

@@ -3,6 +3,7 @@
 #define AUDIT_CORPUS_LAYOUTS_H
 
 #include "audit/corpus/corpus.h"
+#include "audit/corpus/paths.h"
 
 /* Each reads corpus->name into an empty corpus, and ends it with corpus_settle. */
 vl_status manifest_read(struct corpus *corpus, const struct corpus_options *options,
@@ -24,13 +25,6 @@ vl_status corpus_settle(struct corpus *corpus, struct problems *problems);
 /* From times as typed; an end of -1 is the recording's. Wrong ones are a problem. */
 vl_status set_segment(const struct corpus *corpus, struct utterance *utterance, const char *start,
                       const char *end, struct problems *problems);
-
-bool holds_file(const char *folder, const char *name);
-
-/* The ending of a path's last part, dot included; "" at the path's end if it has none. */
-const char *path_extension(const char *path);
-bool has_extension(const char *path, const char *extensions);
-bool has_audio_extension(const char *path);
 
 /* Where two files' ids would clash only because their extensions were cut, puts those back. */
 vl_status restore_extensions(struct corpus *corpus);

@@ -104,8 +104,7 @@ static vl_status set_path(const struct manifest *manifest, struct utterance *utt
     }
     typed = without_placeholder(typed);
     utterance->path = locate(manifest, typed);
-    while (typed[0] == '/' || strncmp(typed, "./", 2) == 0 || strncmp(typed, "../", 3) == 0)
-        typed = strchr(typed, '/') + 1;
+    typed = without_ascent(typed);
     utterance->place = pool_strndup(pool, typed, (size_t)(path_extension(typed) - typed));
     return utterance->path && utterance->place ? VL_OK : VL_ERROR_MEMORY;
 }

@@ -10,13 +10,18 @@ struct watcher {
     void *user;
 };
 
+/* Decodes an utterance and sets its `seconds` and `digest`. Refuses audio that is not finite, is
+ * under `min_seconds`, or is silent: never further than -80 dBFS from one level. */
+vl_status utterance_load(struct utterance *utterance, double min_seconds, struct audio *audio);
+
 /* Decodes every utterance, and sets its `seconds` and `digest`. Missing, damaged, truncated,
  * silent and non-finite audio is an error, as is any under `min_seconds` (the largest of the
- * models'). Clipping is a warning. */
+ * models'). Clipping is a warning, and so is the same audio under two ids. */
 vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
                        struct watcher watcher, struct problems *problems);
 
-/* Reads only the headers: sets `seconds`, and finds the faults that show there. */
+/* Reads only the headers: sets `seconds` where it is unknown, and finds the faults that show there.
+ */
 vl_status corpus_probe(struct corpus *corpus, int threads, struct problems *problems);
 
 /* After corpus_match, and corpus_check of both: a copy with its original's samples is an error. */

@@ -1,0 +1,42 @@
+#include "audit/corpus/paths.h"
+
+#include "audit/corpus/table.h"
+#include "weights/file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool holds_file(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return path_printf(path, "%s/%s", folder, name) == VL_OK && is_file(path);
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return dot && dot > name ? dot : name + strlen(name);
+}
+
+const char *without_ascent(const char *path)
+{
+    while (path[0] == '/' || strncmp(path, "./", 2) == 0 || strncmp(path, "../", 3) == 0)
+        path = strchr(path, '/') + 1;
+    return path;
+}
+
+bool has_extension(const char *path, const char *extensions)
+{
+    char lower[16] = "";
+    const char *extension = path_extension(path);
+    for (size_t i = 0; extension[i] && i < sizeof lower - 1; i++)
+        lower[i] = (char)tolower((unsigned char)extension[i]);
+    return is_one_of(lower, extensions);
+}
+
+bool has_audio_extension(const char *path)
+{
+    /* The last few cannot be decoded. They are listed so as to be refused, and not overlooked. */
+    return has_extension(path, ".wav|.flac|.mp3|.ogg|.oga|.opus|.sph|.nist|.aif|.aiff|.aifc|.au|"
+                               ".caf|.w64|.rf64|.m4a|.aac|.wma|.webm|.amr");
+}

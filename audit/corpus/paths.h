@@ -1,0 +1,19 @@
+/* What a path's text says. */
+#ifndef AUDIT_CORPUS_PATHS_H
+#define AUDIT_CORPUS_PATHS_H
+
+#include <stdbool.h>
+
+bool holds_file(const char *folder, const char *name);
+
+/* The ending of a path's last part, dot included; "" at the path's end if it has none. */
+const char *path_extension(const char *path);
+
+/* Whether that is one of `extensions`, such as ".csv|.tsv", in either letter case. */
+bool has_extension(const char *path, const char *extensions);
+bool has_audio_extension(const char *path);
+
+/* Past any "/", "./" and "../" in front. */
+const char *without_ascent(const char *path);
+
+#endif
