@@ -89,6 +89,14 @@ static inline bool sweep_next(struct sweep *sweep)
     return true;
 }
 
+/* Moves on until every score below `threshold` is rejected. */
+static inline void sweep_to(struct sweep *sweep, double threshold)
+{
+    const struct trials *trials = sweep->trials;
+    while (sweep->rejected < trials->count && trials->items[sweep->rejected].score < threshold)
+        sweep_next(sweep);
+}
+
 static inline struct operating_point sweep_point(const struct sweep *sweep)
 {
     const struct trials *trials = sweep->trials;

@@ -1,0 +1,208 @@
+/* A replicate is not a pass over the trials. They are summed once for each pair of speakers, on
+ * either side of the EER threshold. A replicate weighs those sums, then walks from that threshold
+ * to its own, which is near. The result is exact. */
+#include "audit/metrics/resample.h"
+
+#include "nn/core/parallel.h"
+
+/* With more speakers than this, few trials share a pair, and a table of pairs does not pay. */
+enum { MAX_TABLE_SPEAKERS = 2048 };
+
+/* The weight of one class's trials between two speakers. */
+struct cell {
+    uint32_t a, b;
+    double errors, total; /* errors at the full data's threshold */
+};
+
+struct cells {
+    struct cell *items;
+    size_t count;
+};
+
+struct pair_sums {
+    const struct trials *trials;
+    size_t rejected;         /* trials below the full data's threshold */
+    struct cells classes[2]; /* non-targets, targets */
+    uint32_t *place;         /* [speakers]: from 1 among the speakers present, else 0 */
+    size_t present;
+};
+
+static void number_speakers(struct pair_sums *sums, size_t speakers)
+{
+    for (size_t i = 0; i < sums->trials->count; i++)
+        sums->place[sums->trials->items[i].enrol] = sums->place[sums->trials->items[i].test] = 1;
+    for (size_t s = 0; s < speakers; s++)
+        if (sums->place[s])
+            sums->place[s] = (uint32_t)++sums->present;
+}
+
+/* `table` holds each cell's number plus 1. Without one, every trial gets a cell of its own. */
+static struct cell *find_cell(struct pair_sums *sums, uint32_t *table, const struct trial *trial)
+{
+    struct cells *cells = &sums->classes[trial->target];
+    size_t a = sums->place[trial->enrol] - 1, b = sums->place[trial->test] - 1;
+    size_t pair = a < b ? a * sums->present + b : b * sums->present + a;
+    uint32_t unshared = 0, *number = table ? &table[2 * pair + trial->target] : &unshared;
+    if (*number == 0) {
+        cells->items[cells->count] = (struct cell){.a = trial->enrol, .b = trial->test};
+        *number = (uint32_t)++cells->count;
+    }
+    return &cells->items[*number - 1];
+}
+
+static vl_status sum_pairs(struct pool *pool, const struct trials *trials, size_t speakers,
+                           struct pair_sums *sums)
+{
+    *sums = (struct pair_sums){.trials = trials,
+                               .rejected = sweep_to_eer(trials).rejected,
+                               .place = POOL_NEW(pool, uint32_t, speakers)};
+    if (!sums->place)
+        return VL_ERROR_MEMORY;
+    number_speakers(sums, speakers);
+
+    bool shared = sums->present <= MAX_TABLE_SPEAKERS;
+    size_t pairs = shared ? sums->present * sums->present : SIZE_MAX;
+    uint32_t *table = POOL_NEW(pool, uint32_t, shared ? 2 * pairs : 0);
+    for (int target = 0; target < 2; target++) {
+        size_t count = target ? trials->targets : trials->nontargets;
+        sums->classes[target].items = POOL_NEW(pool, struct cell, count < pairs ? count : pairs);
+    }
+    if (!table || !sums->classes[0].items || !sums->classes[1].items)
+        return VL_ERROR_MEMORY;
+    for (size_t i = 0; i < trials->count; i++) {
+        const struct trial *trial = &trials->items[i];
+        struct cell *cell = find_cell(sums, shared ? table : NULL, trial);
+        cell->total += trial->weight;
+        cell->errors += (i < sums->rejected) == trial->target ? trial->weight : 0;
+    }
+    return VL_OK;
+}
+
+static double pair_weight(const float *weights, uint32_t a, uint32_t b)
+{
+    return a == b ? weights[a] : weights[a] * weights[b];
+}
+
+/* The interpolated EER when each speaker counts as much as `weights` says. */
+static double weighted_eer(const struct pair_sums *sums, const float *weights)
+{
+    double rates[2], scales[2]; /* FPR and FNR, and what a unit of weight adds to each */
+    for (int target = 0; target < 2; target++) {
+        double errors = 0, total = 0;
+        for (size_t i = 0; i < sums->classes[target].count; i++) {
+            const struct cell *cell = &sums->classes[target].items[i];
+            double weight = pair_weight(weights, cell->a, cell->b);
+            errors += weight * cell->errors;
+            total += weight * cell->total;
+        }
+        if (total == 0)
+            return NAN;
+        rates[target] = errors / total;
+        scales[target] = 1 / total;
+    }
+
+    struct operating_point here = {.fpr = rates[0], .fnr = rates[1]}, previous = here;
+    const struct trial *items = sums->trials->items;
+    bool rising = here.fpr > here.fnr;
+    ptrdiff_t step = rising ? 1 : -1, end = rising ? (ptrdiff_t)sums->trials->count : -1;
+    double to_fpr = (double)-step * scales[0], to_fnr = (double)step * scales[1];
+    for (ptrdiff_t i = (ptrdiff_t)sums->rejected - !rising;
+         i != end && (here.fpr > here.fnr) == rising;) {
+        previous = here;
+        for (double score = items[i].score; i != end && items[i].score == score; i += step) {
+            double weight = items[i].weight * pair_weight(weights, items[i].enrol, items[i].test);
+            here.fpr += items[i].target ? 0 : weight * to_fpr;
+            here.fnr += items[i].target ? weight * to_fnr : 0;
+        }
+    }
+    double eer = rising ? interpolate_eer(previous, here) : interpolate_eer(here, previous);
+    return fmin(fmax(eer, 0), 1);
+}
+
+struct replication {
+    struct pair_sums sums;
+    const struct bootstrap *bootstrap;
+    double *replicates;
+};
+
+static void replicate(void *job, size_t index, int thread)
+{
+    (void)thread;
+    const struct replication *run = job;
+    const float *weights = run->bootstrap->weights + index * run->bootstrap->speakers;
+    run->replicates[index] = weighted_eer(&run->sums, weights);
+}
+
+/* Speakers who are only ever impostors say nothing of the FNR, which is the larger error. */
+static vl_status count_target_speakers(struct pool *pool, const struct cells *targets,
+                                       size_t speakers, size_t *count)
+{
+    bool *seen = POOL_NEW(pool, bool, speakers);
+    if (!seen)
+        return VL_ERROR_MEMORY;
+    for (size_t i = 0; i < targets->count; i++)
+        seen[targets->items[i].a] = seen[targets->items[i].b] = true;
+    for (size_t s = 0; s < speakers; s++)
+        *count += seen[s];
+    return VL_OK;
+}
+
+vl_status estimate_eer(struct pool *pool, const struct bootstrap *bootstrap,
+                       const struct trials *trials, enum eer_variant variant,
+                       struct estimate *estimate)
+{
+    TRY(new_estimate(pool, bootstrap, RANGE_RATE, estimate));
+    TRY(equal_error_rate(trials, variant, &estimate->value));
+
+    struct pool scratch = {0};
+    struct replication run = {.bootstrap = bootstrap, .replicates = estimate->replicates};
+    vl_status status = sum_pairs(&scratch, trials, bootstrap->speakers, &run.sums);
+    if (status == VL_OK)
+        status = count_target_speakers(&scratch, &run.sums.classes[1], bootstrap->speakers,
+                                       &estimate->speakers);
+    if (status == VL_OK)
+        parallel_for(bootstrap->threads, bootstrap->replicates, replicate, &run);
+    pool_free(&scratch);
+    return status;
+}
+
+static vl_status jackknife_group(struct pool *pool, const struct split *split, uint32_t group,
+                                 double *contributions)
+{
+    size_t speakers = split->grouping->speakers;
+    struct pair_sums sums;
+    TRY(sum_pairs(pool, &split->groups[group], speakers, &sums));
+    float *weights = POOL_NEW(pool, float, speakers);
+    if (!weights)
+        return VL_ERROR_MEMORY;
+    for (size_t s = 0; s < speakers; s++)
+        weights[s] = 1;
+
+    double eer = weighted_eer(&sums, weights), sum = 0, members = 0;
+    for (size_t s = 0; s < speakers; s++) {
+        if (split->grouping->group_of[s] != group || !sums.place[s])
+            continue;
+        weights[s] = 0;
+        contributions[s] = weighted_eer(&sums, weights);
+        weights[s] = 1;
+        sum += contributions[s];
+        members++;
+    }
+    for (size_t s = 0; s < speakers; s++)
+        if (split->grouping->group_of[s] == group)
+            contributions[s] = eer + (members - 1) * (sum / members - contributions[s]);
+    return VL_OK;
+}
+
+vl_status eer_contributions(const struct split *split, double *contributions)
+{
+    for (size_t s = 0; s < split->grouping->speakers; s++)
+        contributions[s] = NAN;
+    for (uint32_t group = 0; group < split->grouping->groups; group++) {
+        struct pool scratch = {0};
+        vl_status status = jackknife_group(&scratch, split, group, contributions);
+        pool_free(&scratch);
+        TRY(status);
+    }
+    return VL_OK;
+}
