@@ -167,8 +167,8 @@ static void write_header(FILE *stream, const char *code, const struct tensor *te
     char header[512];
     int length = sprintf(header, "{'descr': '<%s', 'fortran_order': False, 'shape': (", code);
     for (int axis = 0; axis < tensor->rank; axis++)
-        length += sprintf(header + length, "%zu, ", tensor->shape[axis]);
-    length += sprintf(header + length, "), }");
+        length += sprintf(header + length, "%s%zu", axis ? ", " : "", tensor->shape[axis]);
+    length += sprintf(header + length, "%s), }", tensor->rank == 1 ? "," : "");
     int start = MAGIC_SIZE + VERSION_SIZE + sizeof(uint16_t);
     length = (start + length + DATA_ALIGNMENT) / DATA_ALIGNMENT * DATA_ALIGNMENT - start;
     fprintf(stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, length % 256, length / 256, length - 1,

@@ -15,7 +15,7 @@ struct machine {
     size_t marks[MAX_PICKLE_DEPTH], depth;
 };
 
-static const struct pickle_value none = {PICKLE_NONE};
+static const struct pickle_value none = {.kind = PICKLE_NONE};
 
 const struct pickle_value *pickle_item(const struct pickle_value *list, size_t index)
 {

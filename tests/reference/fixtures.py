@@ -117,7 +117,7 @@ def rounded(value):
 
 
 def expect(folder, name, clip, repeat=1):
-    """One case of expected.json: upstream's results in float64, for the clip `repeat` times over."""
+    """One case of expected.json: upstream in float64, on the clip `repeat` times over."""
     model = upstream.load(name, FIXTURES / "models" / folder, torch.float64)
     samples, rate = upstream.read_audio(FIXTURES / "audio" / clip)
     results = upstream.run(model, np.tile(samples, repeat), rate, torch.float64)

@@ -1,0 +1,14 @@
+#include "tests/fuzz/fuzz.h"
+#include "weights/settings.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static settings_reader *const readers[] = {settings_from_config, settings_from_preprocessor,
+                                               settings_from_vocabulary, settings_from_labels,
+                                               settings_from_hyperparams};
+    json_t *settings = json_object();
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        readers[i]((struct mapping){data, size}, settings);
+    json_decref(settings);
+    return 0;
+}

@@ -1,0 +1,1 @@
+../../../fixtures/models/e-vpc/hyperparams.yaml
