@@ -2,6 +2,8 @@
 #ifndef TOOLS_PROGRESS_H
 #define TOOLS_PROGRESS_H
 
+#include "nn/core/clock.h"
+
 #include <stdbool.h>
 
 struct progress {
@@ -9,9 +11,6 @@ struct progress {
     bool quiet, on_terminal, shown;
     double started, last_shown;
 };
-
-/* Seconds on a clock that never jumps. */
-double clock_seconds(void);
 
 struct progress progress_start(const char *label, bool quiet);
 

@@ -1,0 +1,24 @@
+/* SpeechBrain's log-mel filterbank, for 16 kHz: 25 ms Hamming frames every 10 ms. */
+#ifndef NN_AUDIO_FBANK_H
+#define NN_AUDIO_FBANK_H
+
+#include "nn/audio/fft.h"
+#include "nn/layers/pass.h"
+
+enum { FBANK_HOP = 160, MAX_BANDS = 256 };
+
+struct fbank {
+    size_t bands;
+    double window[FFT_SIZE];
+    struct filter {
+        size_t first, count;     /* its bins */
+        float weights[FFT_BINS]; /* from the first of them */
+    } filters[MAX_BANDS];
+};
+
+void fbank_init(struct fbank *fbank, size_t bands);
+
+/* A new [1 + samples / FBANK_HOP][bands] in dB, floored 80 dB under its largest value. */
+struct matrix log_mel(struct pass *pass, const struct fbank *fbank, struct matrix samples);
+
+#endif

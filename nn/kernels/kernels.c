@@ -1,0 +1,56 @@
+#include "nn/kernels/kernels.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <strings.h>
+
+struct epilogue epilogue_from(struct epilogue epilogue, size_t row, size_t column)
+{
+    const float **vectors[] = {&epilogue.scale, &epilogue.bias, &epilogue.norm_scale,
+                               &epilogue.norm_shift};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        if (*vectors[i])
+            *vectors[i] += column;
+    if (epilogue.residual.data)
+        epilogue.residual.data = row_of(epilogue.residual, row) + column;
+    return epilogue;
+}
+
+const struct kernels *kernels_available(size_t index)
+{
+    const struct kernels *tables[3];
+    size_t count = 0;
+#if defined(__x86_64__)
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#ifdef VL_SIMDE
+    bool has_avx512 = has_avx2;
+#else
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vnni");
+#endif
+    if (has_avx512)
+        tables[count++] = &avx512_kernels;
+    if (has_avx2)
+        tables[count++] = &avx2_kernels;
+#elif defined(__aarch64__)
+    tables[count++] = &neon_kernels;
+#endif
+    tables[count++] = &portable_kernels;
+    return index < count ? tables[index] : NULL;
+}
+
+vl_status kernels_find(const char *isa, const struct kernels **kernels)
+{
+    char names[64];
+    int length = 0;
+    for (size_t i = 0; kernels_available(i); i++) {
+        const struct kernels *table = kernels_available(i);
+        if (!isa || strcasecmp(isa, table->isa) == 0) {
+            *kernels = table;
+            return VL_OK;
+        }
+        length += snprintf(names + length, sizeof names - (size_t)length, "%s%s", i ? ", " : "",
+                           table->isa);
+    }
+    return FAIL(VL_ERROR_ARGUMENT, "this CPU has no '%s' kernels; choose from: %s", isa, names);
+}

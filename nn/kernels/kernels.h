@@ -1,0 +1,122 @@
+/* The kernels: written once, in the other headers of this folder, and compiled for each
+ * instruction set into a table. Every table gives the same bits. A kernel runs on one thread. */
+#ifndef NN_KERNELS_KERNELS_H
+#define NN_KERNELS_KERNELS_H
+
+#include "nn/core/matrix.h"
+#include "nn/core/status.h"
+
+#include <stdint.h>
+
+enum {
+    PANEL = 16,    /* outputs whose weights lie together; also the lanes of a row reduction */
+    CHUNK = 256,   /* terms of a product that are summed on their own, under one scale */
+    ROTATION = 64, /* channels mixed by one Hadamard transform before they are quantised */
+
+    /* The largest magnitudes. CHUNK products of them fit in 31 bits. */
+    INT16_INPUT_LIMIT = 4095,
+    INT16_WEIGHT_LIMIT = 2047,
+    INT8_INPUT_LIMIT = 64,
+    INT8_WEIGHT_LIMIT = 63,
+    INT8_WEIGHT_ZERO = 64 /* added to int8 weights, which are stored unsigned */
+};
+
+/* EXP is for x <= 0, and LOG for positive normal x. */
+enum function { IDENTITY, RELU, GELU, TANH, SIGMOID, EXP, LOG, ERF };
+
+/* What follows a product, or stands alone:
+ *     y = last(first(x * scale + bias) * norm_scale + norm_shift) + residual
+ * Each vector has a value for every column. Any part may be left zero. */
+struct epilogue {
+    const float *scale, *bias;
+    enum function first;
+    const float *norm_scale, *norm_shift;
+    enum function last;
+    struct matrix residual; /* may be the output */
+};
+
+/* A quantised row holds, for each CHUNK channels, this and then their integers. */
+struct chunk_header {
+    float scale;
+    int32_t start; /* of the integer sum: it cancels INT8_WEIGHT_ZERO */
+};
+
+/* sums[r][o] = sum over taps j and k < depth of input[r, j][k] * weight[o][j][k].
+ *
+ * Row r of tap j starts at input + r * row_step + j * tap_step, so a convolution needs no copy.
+ * Weights are [outputs / PANEL][taps * depth / n][PANEL][n], where n values fill 4 bytes.
+ * Each chunk of each tap is summed from zero in order of k, and the chunks are added in order. */
+struct product {
+    vl_precision precision;
+    const char *input;
+    size_t row_step, tap_step; /* bytes */
+    size_t taps, depth;
+    const char *panels;
+    struct matrix sums; /* its rows have room for whole panels */
+
+    const struct epilogue *epilogue; /* from `sums` to `output`; or NULL to stop at the sums */
+    struct matrix output;
+};
+
+struct kernels {
+    const char *isa;
+
+    void (*multiply)(const struct product *product);
+    void (*finish)(struct matrix x, const struct epilogue *epilogue, struct matrix y);
+    void (*rescale)(const float *x, size_t count, float factor, float *y);
+
+    /* Hadamard transforms, not normalised, of a multiple of ROTATION values; y may be x. */
+    void (*rotate)(const float *x, size_t count, float *y);
+
+    /* Rotates a row and writes quantised_size() bytes. */
+    void (*quantise)(vl_precision precision, const float *x, size_t count, char *row);
+
+    /* Each row less its mean, over sqrt(variance + epsilon); y may be x. */
+    void (*standardise)(const float *x, size_t count, float epsilon, float *y);
+
+    /* x becomes exp(s - max s), for s = x + gate * bias; bias may be NULL. Returns the sum. */
+    float (*softmax_row)(float *x, size_t count, const float *bias, float gate);
+
+    /* Each column becomes its softmax. */
+    void (*softmax_columns)(struct matrix x);
+
+    /* For each column, the sum of weight * x; or with `centres`, of weight * (x - centre)^2.
+     * Without weights.data, every weight is 1. */
+    void (*sum_columns)(struct matrix x, struct matrix weights, const float *centres, float *sums);
+
+    /* Keeps the multipliers busy, for measuring the CPU. Returns the operations done. */
+    double (*spin)(size_t rounds);
+};
+
+static inline size_t value_size(vl_precision precision)
+{
+    return precision == VL_FP32 ? 4 : precision == VL_INT16 ? 2 : 1;
+}
+
+/* The bytes of a row of `count` channels, as a product reads it. */
+static inline size_t quantised_size(vl_precision precision, size_t count)
+{
+    size_t headers = precision == VL_FP32 ? 0 : divide_up(count, CHUNK);
+    return count * value_size(precision) + headers * sizeof(struct chunk_header);
+}
+
+/* Where weight[output][k] lies among panels of `depth` values for each output, counted in values.
+ */
+static inline size_t panel_index(vl_precision precision, size_t depth, size_t output, size_t k)
+{
+    size_t n = 4 / value_size(precision);
+    return output / PANEL * PANEL * depth + k / n * n * PANEL + output % PANEL * n + k % n;
+}
+
+/* The same epilogue for the part of an output that starts at (row, column). */
+struct epilogue epilogue_from(struct epilogue epilogue, size_t row, size_t column);
+
+/* The tables that this CPU can run, fastest first; NULL past the last. */
+const struct kernels *kernels_available(size_t index);
+
+/* NULL names the fastest. */
+vl_status kernels_find(const char *isa, const struct kernels **kernels);
+
+extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+
+#endif

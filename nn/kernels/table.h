@@ -1,0 +1,15 @@
+/* All the kernels, for the vector header that was included first. */
+#ifndef NN_KERNELS_TABLE_H
+#define NN_KERNELS_TABLE_H
+
+#include "nn/kernels/multiply.h"
+#include "nn/kernels/quantise.h"
+#include "nn/kernels/reduce.h"
+
+#define KERNEL_TABLE(isa)                                                                          \
+    {                                                                                              \
+        isa, multiply, finish, rescale, rotate, quantise, standardise, softmax_row,                \
+            softmax_columns, sum_columns, spin                                                     \
+    }
+
+#endif

@@ -1,0 +1,69 @@
+#include "nn/layers/pooling.h"
+
+#include <math.h>
+
+enum { COLUMNS_PER_TASK = 64 };
+
+struct pooling_job {
+    const struct kernels *kernels;
+    struct matrix x, logits;
+    float mean_divisor, variance_divisor, floor;
+    float *means, *deviations;
+};
+
+static void pool_strip(void *argument, size_t index, int thread)
+{
+    const struct pooling_job *job = argument;
+    (void)thread;
+    size_t first = index * COLUMNS_PER_TASK;
+    struct matrix x = slice_columns(job->x, first, COLUMNS_PER_TASK), weights = {0};
+    if (job->logits.data) {
+        weights = slice_columns(job->logits, first, COLUMNS_PER_TASK);
+        job->kernels->softmax_columns(weights);
+    }
+
+    float *means = job->means + first;
+    job->kernels->sum_columns(x, weights, NULL, means);
+    for (size_t c = 0; c < x.columns; c++)
+        means[c] /= job->mean_divisor;
+    if (!job->deviations)
+        return;
+
+    float *deviations = job->deviations + first;
+    job->kernels->sum_columns(x, weights, means, deviations);
+    for (size_t c = 0; c < x.columns; c++) {
+        float variance = deviations[c] / job->variance_divisor;
+        deviations[c] = sqrtf(variance < job->floor ? job->floor : variance);
+    }
+}
+
+static struct matrix pool(struct pass *pass, struct pooling_job job, bool with_deviations)
+{
+    size_t channels = job.x.columns;
+    struct matrix pooled = new_matrix(pass, 1, with_deviations ? 2 * channels : channels);
+    job.kernels = pass->kernels;
+    job.means = pooled.data;
+    job.deviations = with_deviations ? pooled.data + channels : NULL;
+    run_tasks(pass, POOLING, divide_up(channels, COLUMNS_PER_TASK), pool_strip, &job);
+    return pooled;
+}
+
+struct matrix pool_means(struct pass *pass, struct matrix x)
+{
+    return pool(pass, (struct pooling_job){.x = x, .mean_divisor = (float)x.rows}, false);
+}
+
+struct matrix pool_statistics(struct pass *pass, struct matrix x, size_t divisor, float floor)
+{
+    struct pooling_job job = {
+        .x = x, .mean_divisor = (float)x.rows, .variance_divisor = (float)divisor, .floor = floor};
+    return pool(pass, job, true);
+}
+
+struct matrix pool_attentively(struct pass *pass, struct matrix x, struct matrix logits,
+                               float floor)
+{
+    struct pooling_job job = {
+        .x = x, .logits = logits, .mean_divisor = 1, .variance_divisor = 1, .floor = floor};
+    return pool(pass, job, true);
+}
