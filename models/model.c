@@ -1,6 +1,220 @@
-#include "models/model.h"
+/* Opening a model. */
+#include "models/handles.h"
+
+#include "models/architecture.h"
+#include "weights/catalogue.h"
+#include "weights/quantised.h"
+#include "weights/safetensors.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 const char *precision_name(vl_precision precision)
 {
     return precision == VL_INT8 ? "int8" : precision == VL_INT16 ? "int16" : "fp32";
+}
+
+static const char *metadata_text(const vl_model *model, const char *key)
+{
+    const char *text = json_string_value(json_object_get(model->metadata, key));
+    return text ? text : "";
+}
+
+static vl_status bind(vl_model *model, const struct architecture *architecture, const char *config,
+                      const struct tensor_set *tensors)
+{
+    model->config = json_loads(config, 0, NULL);
+    if (!architecture || !json_is_object(model->config))
+        return FAIL(VL_ERROR_FORMAT,
+                    "its architecture or config is damaged; convert or pull it again");
+    model->info.architecture = architecture->name;
+    struct binder binder = {tensors ? CONVERTED : SEEDED, tensors, model->config, &model->pool,
+                            .status = VL_OK};
+    architecture->bind(&binder, &model->network);
+    TRY(binder.status);
+
+    char key[128];
+    snprintf(key, sizeof key, "%s-%s-v%d", model->content_hash.hex,
+             precision_name(model->info.precision), ARITHMETIC_VERSION);
+    return quantise_layers(&binder, model->info.precision, tensors ? key : NULL,
+                           &model->quantised_file);
+}
+
+static vl_status bind_seeded(vl_model *model, const struct architecture *architecture,
+                             enum model_size size)
+{
+    const char *config = size == FULL_SIZE ? architecture->full_size : architecture->small_size;
+    const char *identity = pool_printf(&model->pool, "%s %s", architecture->name, config);
+    if (!identity)
+        return FAIL_MEMORY();
+    model->content_hash = digest_bytes(identity, strlen(identity));
+    return bind(model, architecture, config, NULL);
+}
+
+static vl_status bind_converted(vl_model *model)
+{
+    struct tensor_set tensors;
+    if (safetensors_parse(model->file.bytes, model->file.size, &model->pool, &tensors,
+                          &model->metadata) != VL_OK)
+        return FAIL(VL_ERROR_FORMAT,
+                    "not a converted model, or a damaged one (%s); make one with `voxleak convert` "
+                    "or `voxleak pull`",
+                    vl_last_error());
+    if (strcmp(metadata_text(model, "format"), MODEL_FORMAT) != 0)
+        return FAIL(VL_ERROR_FORMAT, "not a converted model; make one with `voxleak convert`");
+    if (strcmp(metadata_text(model, "version"), MODEL_FORMAT_VERSION) != 0)
+        return FAIL(VL_ERROR_FORMAT,
+                    "its format version is '%s', and this voxleak reads " MODEL_FORMAT_VERSION
+                    "; update voxleak",
+                    metadata_text(model, "version"));
+
+    /* The hash becomes part of file names. */
+    const char *hash = metadata_text(model, "content_hash");
+    const size_t digits = sizeof model->content_hash.hex - 1;
+    if (strlen(hash) != digits || strspn(hash, "0123456789abcdef") != digits)
+        return FAIL(VL_ERROR_FORMAT, "its content hash is damaged; convert or pull it again");
+    memcpy(model->content_hash.hex, hash, digits);
+    return bind(model, architecture_find(metadata_text(model, "architecture")),
+                metadata_text(model, "config"), &tensors);
+}
+
+static vl_status open_whole(vl_model *model, const char *name)
+{
+    if (strcmp(name, "fbank-stats") == 0) {
+        model->info.is_probe = true;
+        return bind_seeded(model, architecture_find(name), FULL_SIZE); /* it has no weights */
+    }
+    char path[PATH_MAX];
+    const struct catalogue_entry *entry = catalogue_find(name);
+    TRY(entry ? catalogue_path(entry, path) : path_printf(path, "%s", name));
+    if (entry && !is_file(path))
+        return FAIL(VL_ERROR_FILE, "%s is not installed; run `voxleak pull %s`", name, name);
+    if (is_folder(path))
+        return FAIL(VL_ERROR_FILE, "%s is a folder; make a model file of it with `voxleak convert`",
+                    name);
+    if (!is_file(path))
+        return FAIL(VL_ERROR_FILE,
+                    "%s is neither a model's name nor a file; `voxleak models` lists the names",
+                    name);
+    TRY(mapping_open(path, &model->file));
+    return blame(path, bind_converted(model));
+}
+
+static vl_status open_named(vl_model *model, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")] || is_file(name))
+        return open_whole(model, name);
+
+    const char *base = pool_strndup(&model->pool, name, (size_t)(colon - name));
+    size_t state = strtoul(colon + 1, NULL, 10);
+    TRY(base ? open_whole(model, base) : FAIL_MEMORY());
+    TRY(blame(name, attach_probe(&model->pool, state, &model->network)));
+    char identity[128];
+    int length = snprintf(identity, sizeof identity, "%s:%zu", model->content_hash.hex, state);
+    model->content_hash = digest_bytes(identity, (size_t)length);
+    model->info.is_probe = true;
+    return VL_OK;
+}
+
+static vl_status begin(const char *name, vl_precision precision, vl_model **model)
+{
+    *model = NULL;
+    if (precision != VL_FP32 && precision != VL_INT16 && precision != VL_INT8)
+        return FAIL(VL_ERROR_ARGUMENT, "%d is not a precision", (int)precision);
+    vl_model *empty = calloc(1, sizeof *empty);
+    if (!empty || !(empty->info.name = pool_strdup(&empty->pool, name))) {
+        free(empty);
+        return FAIL_MEMORY();
+    }
+    empty->info.precision = precision;
+    empty->info.content_hash = empty->content_hash.hex;
+    *model = empty;
+    return VL_OK;
+}
+
+static vl_status conclude(vl_model **model, vl_status status)
+{
+    if (status != VL_OK) {
+        vl_model_close(*model);
+        *model = NULL;
+        return status;
+    }
+    const struct network *network = &(*model)->network;
+    (*model)->info.min_seconds = (double)network->min_samples / MODEL_RATE;
+    (*model)->info.max_seconds =
+        network->waveform.max_seconds > 0 ? network->waveform.max_seconds : INFINITY;
+    return VL_OK;
+}
+
+vl_status vl_model_open(const char *name, vl_precision precision, vl_model **model)
+{
+    TRY(begin(name, precision, model));
+    return conclude(model, open_named(*model, name));
+}
+
+vl_status model_open_seeded(const char *name, enum model_size size, vl_precision precision,
+                            vl_model **model)
+{
+    const struct architecture *architecture = architecture_find(name);
+    TRY(begin(name, precision, model));
+    return conclude(model, architecture
+                               ? bind_seeded(*model, architecture, size)
+                               : FAIL(VL_ERROR_ARGUMENT, "%s is not an architecture", name));
+}
+
+void vl_model_close(vl_model *model)
+{
+    if (!model)
+        return;
+    json_decref(model->config);
+    json_decref(model->metadata);
+    mapping_close(&model->file);
+    mapping_close(&model->quantised_file);
+    pool_free(&model->pool);
+    free(model);
+}
+
+size_t vl_model_embedding_size(const vl_model *model)
+{
+    return model->network.embedding_size;
+}
+
+size_t vl_model_label_count(const vl_model *model)
+{
+    return model->network.label_count;
+}
+
+const char *vl_model_label(const vl_model *model, size_t index)
+{
+    return index < model->network.label_count ? model->network.labels[index] : NULL;
+}
+
+int vl_model_transcribes(const vl_model *model)
+{
+    return model->network.token_count > 0;
+}
+
+const struct model_info *model_info(const vl_model *model)
+{
+    return &model->info;
+}
+
+json_t *model_describe(const vl_model *model)
+{
+    const struct model_info *info = &model->info;
+    json_t *labels = json_array();
+    for (size_t i = 0; i < model->network.label_count; i++)
+        json_array_append_new(labels, json_string(model->network.labels[i]));
+    json_t *sources = json_loads(metadata_text(model, "sources"), 0, NULL);
+    return json_pack("{s:o?, s:s, s:b, s:s, s:I, s:o, s:b, s:f, s:o?, s:I, s:i, s:s, s:o, s:o}",
+                     "name", json_string(info->name), "architecture", info->architecture, "probe",
+                     info->is_probe, "precision", precision_name(info->precision), "embedding_size",
+                     (json_int_t)model->network.embedding_size, "labels", labels, "transcribes",
+                     vl_model_transcribes(model), "min_seconds", info->min_seconds, "max_seconds",
+                     json_real(info->max_seconds), "file_bytes", (json_int_t)model->file.size,
+                     "arithmetic_version", ARITHMETIC_VERSION, "content_hash", info->content_hash,
+                     "sources", sources ? sources : json_object(), "config",
+                     json_deep_copy(model->config));
 }

@@ -28,6 +28,11 @@ json_t *model_describe(const vl_model *model);
 /* Reads a published model as the catalogue's `name`, and writes the converted file. */
 vl_status model_convert(const char *source, const char *name, const char *path);
 
+/* An architecture filled with seeded weights, for timing and for checking arithmetic. */
+enum model_size { FULL_SIZE, SMALL_SIZE };
+vl_status model_open_seeded(const char *name, enum model_size size, vl_precision precision,
+                            vl_model **model);
+
 /* "fp32", "int16" or "int8" */
 const char *precision_name(vl_precision precision);
 

@@ -173,6 +173,17 @@ void notice(const struct call *call, const char *format, ...)
     va_end(arguments);
 }
 
+vl_status open_context(const struct call *call, const vl_model *model, vl_context **context)
+{
+    TRY(vl_context_create(model, call->threads, context));
+    vl_status status = vl_context_set_isa(*context, call->isa);
+    if (status != VL_OK) {
+        vl_context_destroy(*context);
+        *context = NULL;
+    }
+    return status;
+}
+
 vl_status print_json(json_t *value)
 {
     if (!value)

@@ -1,0 +1,201 @@
+#include "models/encoder.h"
+
+#include "nn/layers/padding.h"
+#include "weights/config.h"
+#include "weights/layers.h"
+
+#include <string.h>
+
+/* In place: no group reads another's channels. Each frame sees taps / 2 frames back. */
+static void add_positions(struct pass *pass, const struct encoder *encoder, struct matrix h)
+{
+    size_t mark = pass->used, width = encoder->width / encoder->position_groups;
+    for (size_t g = 0; g < encoder->position_groups; g++) {
+        const struct linear *conv = &encoder->position_convs[g];
+        struct matrix group = slice_columns(h, g * width, width);
+        struct matrix padded = pad(pass, group, PLAIN, conv->taps / 2, ZEROS);
+        convolve(pass, conv, padded, 1, 1, (struct epilogue){.first = GELU, .residual = group},
+                 group);
+        pass->used = mark;
+    }
+}
+
+/* h += feed_forward(x). x may be h. */
+static void add_feed_forward(struct pass *pass, const struct encoder_layer *layer, struct matrix x,
+                             struct matrix h)
+{
+    size_t mark = pass->used;
+    struct matrix wide = new_matrix(pass, x.rows, layer->expand.outputs);
+    linear(pass, &layer->expand, x, (struct epilogue){.first = GELU}, wide);
+    observe(pass, wide, "%s.feed_forward.intermediate_act_fn", layer->name);
+    linear(pass, &layer->contract, wide, (struct epilogue){.residual = h}, h);
+    pass->used = mark;
+}
+
+static void norm_first_layer(struct pass *pass, const struct encoder_layer *layer,
+                             struct matrix biases, struct matrix h)
+{
+    size_t mark = pass->used;
+    struct matrix normed = new_matrix(pass, h.rows, h.columns);
+    layer_norm(pass, &layer->attention_norm, h, IDENTITY, normed);
+    add_attention(pass, &layer->attention, normed, biases, h);
+    layer_norm(pass, &layer->feed_forward_norm, h, IDENTITY, normed);
+    add_feed_forward(pass, layer, normed, h);
+    pass->used = mark;
+}
+
+static void norm_last_layer(struct pass *pass, const struct encoder_layer *layer,
+                            struct matrix biases, struct matrix h)
+{
+    add_attention(pass, &layer->attention, h, biases, h);
+    layer_norm(pass, &layer->attention_norm, h, IDENTITY, h);
+    add_feed_forward(pass, layer, h, h);
+    layer_norm(pass, &layer->feed_forward_norm, h, IDENTITY, h);
+}
+
+struct matrix encode(struct pass *pass, const struct encoder *encoder, struct matrix samples,
+                     size_t state)
+{
+    struct matrix h = new_matrix(pass, stem_frames(&encoder->stem, samples.rows), encoder->width);
+    size_t mark = pass->used;
+    struct matrix features = run_stem(pass, &encoder->stem, samples);
+    layer_norm(pass, &encoder->projection_norm, features, IDENTITY, features);
+    linear(pass, &encoder->projection, features, PLAIN, h);
+    pass->used = mark;
+
+    add_positions(pass, encoder, h);
+    if (!encoder->norm_first)
+        layer_norm(pass, &encoder->norm, h, IDENTITY, h);
+    observe(pass, h, "%sencoder.dropout", encoder->prefix); /* the module that passes it on */
+
+    struct matrix biases = position_biases(pass, &encoder->positions, encoder->heads, h.rows);
+    for (const struct encoder_layer *layer = encoder->layers; layer < encoder->layers + state;
+         layer++) {
+        if (encoder->norm_first)
+            norm_first_layer(pass, layer, biases, h);
+        else
+            norm_last_layer(pass, layer, biases, h);
+        observe(pass, h, "%s", layer->name);
+    }
+    if (encoder->norm_first && state == encoder->layer_count)
+        layer_norm(pass, &encoder->norm, h, IDENTITY, h);
+    pass->used = mark;
+    return h;
+}
+
+/* ---- Binding ---- */
+
+enum { USUAL_HEAD_WIDTH = 64 };
+
+static const char *within(struct binder *binder, const struct encoder *encoder, const char *name)
+{
+    return bind_name(binder, "%s%s", encoder->prefix, name);
+}
+
+static void refuse_other_designs(struct binder *binder)
+{
+    require(binder, strcmp(config_text(binder, "hidden_act", "gelu"), "gelu") == 0,
+            "hidden_act in config.json must be gelu");
+    require(binder,
+            !config_flag(binder, "add_adapter", false) &&
+                !json_is_integer(json_object_get(binder->settings, "adapter_attn_dim")),
+            "config.json asks for adapter layers, which voxleak does not run");
+}
+
+static void bind_position_convs(struct binder *binder, struct encoder *encoder)
+{
+    const char *name = within(binder, encoder, "encoder.pos_conv_embed.conv");
+    const char *direction = bind_name(binder, "%s.parametrizations.weight.original1", name);
+    if (!has_tensor(binder, direction))
+        direction = bind_name(binder, "%s.weight_v", name);
+    size_t taps = config_size(binder, "num_conv_pos_embeddings", tensor_size(binder, direction, 2));
+    size_t groups = config_size(binder, "num_conv_pos_embedding_groups",
+                                encoder->width / max_size(1, tensor_size(binder, direction, 1)));
+    require(binder, encoder->width % groups == 0, "%s: %zu channels do not split into %zu groups",
+            name, encoder->width, groups);
+    encoder->position_groups = groups;
+    encoder->position_convs =
+        bind_grouped_conv(binder, name, encoder->width, groups, taps, VL_INT16);
+}
+
+/* Only the first layer holds the embedding, and all layers use it. */
+static void bind_relative_positions(struct binder *binder, struct encoder *encoder)
+{
+    const char *name = within(binder, encoder, "encoder.layers.0.attention.rel_attn_embed.weight");
+    const char *type =
+        config_text(binder, "model_type", has_tensor(binder, name) ? "wavlm" : "wav2vec2");
+    if (strcmp(type, "wavlm") != 0) {
+        require(binder, strcmp(type, "wav2vec2") == 0,
+                "model_type in config.json is %s; voxleak runs wav2vec2 and wavlm", type);
+        return;
+    }
+    struct relative_positions *positions = &encoder->positions;
+    positions->buckets = config_size(binder, "num_buckets", tensor_size(binder, name, 0));
+    positions->max_distance = config_size(binder, "max_bucket_distance", 800);
+    require(binder, positions->buckets >= 4 && positions->max_distance > positions->buckets / 4,
+            "num_buckets and max_bucket_distance do not fit each other");
+    positions->embedding = bind_tensor(binder, name, SHAPE(positions->buckets, encoder->heads));
+}
+
+static void bind_layer(struct binder *binder, struct encoder *encoder, size_t index, double epsilon)
+{
+    struct encoder_layer *layer = &encoder->layers[index];
+    const char *name = layer->name =
+        bind_name(binder, "%sencoder.layers.%zu", encoder->prefix, index);
+    const char *expand = bind_name(binder, "%s.feed_forward.intermediate_dense", name);
+    size_t width = encoder->width;
+    size_t wide = config_size(binder, "intermediate_size",
+                              tensor_size(binder, bind_name(binder, "%s.weight", expand), 0));
+
+    bind_attention(binder, &layer->attention, bind_name(binder, "%s.attention", name), width,
+                   encoder->heads, encoder->positions.buckets > 0);
+    layer->attention_norm =
+        bind_layer_norm(binder, bind_name(binder, "%s.layer_norm", name), width, epsilon);
+    bind_linear(binder, &layer->expand, expand, SHAPE(wide, width), true, VL_INT8);
+    bind_linear(binder, &layer->contract, bind_name(binder, "%s.feed_forward.output_dense", name),
+                SHAPE(width, wide), true, VL_INT8);
+    layer->feed_forward_norm =
+        bind_layer_norm(binder, bind_name(binder, "%s.final_layer_norm", name), width, epsilon);
+}
+
+void bind_encoder(struct binder *binder, struct encoder *encoder, const char *prefix)
+{
+    encoder->prefix = prefix;
+    refuse_other_designs(binder);
+    bind_stem(binder, &encoder->stem, within(binder, encoder, "feature_extractor.conv_layers."));
+
+    size_t width = encoder->width = config_size(
+        binder, "hidden_size",
+        tensor_size(binder, within(binder, encoder, "feature_projection.projection.weight"), 0));
+    encoder->heads =
+        config_size(binder, "num_attention_heads", max_size(1, width / USUAL_HEAD_WIDTH));
+    encoder->layer_count =
+        config_size(binder, "num_hidden_layers",
+                    count_tensors(binder, within(binder, encoder, "encoder.layers."), "."));
+    encoder->norm_first =
+        config_flag(binder, "do_stable_layer_norm", encoder->stem.has_layer_norms);
+    double epsilon = config_number(binder, "layer_norm_eps", 1e-5);
+    if (!require(binder, width % encoder->heads == 0,
+                 "a width of %zu does not split into %zu attention heads", width, encoder->heads))
+        return;
+
+    size_t features = encoder->stem.layers[encoder->stem.count - 1].conv.outputs;
+    encoder->projection_norm = bind_layer_norm(
+        binder, within(binder, encoder, "feature_projection.layer_norm"), features, epsilon);
+    bind_linear(binder, &encoder->projection,
+                within(binder, encoder, "feature_projection.projection"), SHAPE(width, features),
+                true, VL_INT16);
+    bind_position_convs(binder, encoder);
+    bind_relative_positions(binder, encoder);
+    encoder->norm =
+        bind_layer_norm(binder, within(binder, encoder, "encoder.layer_norm"), width, epsilon);
+    encoder->layers = bind_memory(binder, encoder->layer_count, sizeof *encoder->layers);
+    for (size_t i = 0; binder->status == VL_OK && i < encoder->layer_count; i++)
+        bind_layer(binder, encoder, i, epsilon);
+
+    /* Used in training only. */
+    skip_tensors(binder, "*masked_spec_embed");
+    skip_tensors(binder, "*quantizer.*");
+    skip_tensors(binder, "*project_q.*");
+    skip_tensors(binder, "*project_hid.*");
+}

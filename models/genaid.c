@@ -1,0 +1,101 @@
+/* GenAID (Zhong et al. 2025): an accent embedding and classifier, built with SpeechBrain.
+ *
+ *     the waveform, standardised
+ *     XLSR-53                              [T][1024]
+ *     standardised as a whole, then the mean over time
+ *     twice: linear, GELU                  [64]      the embedding
+ *     linear, softmax                      [13]
+ *
+ * Upstream adds random noise of about 5e-5 to the mean, even at inference. This does not. */
+#include "models/network.h"
+
+#include "models/encoder.h"
+#include "nn/layers/pooling.h"
+#include "weights/config.h"
+#include "weights/layers.h"
+
+#include <math.h>
+
+enum { BOTTLENECK_LAYERS = 2 };
+
+static const double NORM_EPSILON = 1e-5;
+
+struct genaid {
+    struct encoder encoder;
+    struct linear bottleneck[BOTTLENECK_LAYERS], classifier;
+};
+
+/* One mean and one variance serve the whole of h, so both follow from its channels' own. */
+static struct matrix standardised_means(struct pass *pass, struct matrix h)
+{
+    struct matrix statistics = pool_statistics(pass, h, h.rows, 0);
+    struct matrix means = slice_columns(statistics, 0, h.columns);
+    if (pass->is_rehearsal)
+        return means;
+    const float *deviations = statistics.data + h.columns;
+    double mean = 0, variance = 0, channels = (double)h.columns;
+    for (size_t c = 0; c < h.columns; c++)
+        mean += means.data[c] / channels;
+    for (size_t c = 0; c < h.columns; c++) {
+        double offset = means.data[c] - mean, deviation = deviations[c];
+        variance += (offset * offset + deviation * deviation) / channels;
+    }
+    for (size_t c = 0; c < h.columns; c++)
+        means.data[c] = (float)((means.data[c] - mean) / sqrt(variance + NORM_EPSILON));
+    observe(pass, means, "avg_pool");
+    return means;
+}
+
+static void softmax(struct pass *pass, struct matrix x)
+{
+    if (pass->is_rehearsal)
+        return;
+    float total = pass->kernels->softmax_row(x.data, x.columns, NULL, 0);
+    pass->kernels->rescale(x.data, x.columns, 1 / total, x.data);
+}
+
+static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
+{
+    const struct genaid *net = weights;
+    struct matrix x =
+        standardised_means(pass, encode(pass, &net->encoder, samples, net->encoder.layer_count));
+    for (int i = 0; i < BOTTLENECK_LAYERS; i++) {
+        struct matrix y = new_matrix(pass, 1, net->bottleneck[i].outputs);
+        linear(pass, &net->bottleneck[i], x, (struct epilogue){.first = GELU}, y);
+        x = y;
+    }
+    struct matrix classes = new_matrix(pass, 1, net->classifier.outputs);
+    linear(pass, &net->classifier, x, PLAIN, classes);
+    softmax(pass, classes);
+    return (struct outputs){.embedding = x, .probabilities = classes};
+}
+
+void bind_genaid(struct binder *binder, struct network *network)
+{
+    static const char *const names[BOTTLENECK_LAYERS] = {"0.linear.w", "0.linear_0.w"};
+    struct genaid *net = bind_memory(binder, 1, sizeof *net);
+    if (!net)
+        return;
+    bind_encoder(binder, &net->encoder, "model.");
+    size_t size = net->encoder.width;
+    for (size_t i = 0; i < BOTTLENECK_LAYERS; i++) {
+        size_t inputs = size;
+        size = config_item(binder, "bottleneck", i,
+                           tensor_size(binder, bind_name(binder, "%s.weight", names[i]), 0));
+        bind_linear(binder, &net->bottleneck[i], names[i], SHAPE(size, inputs), true, VL_FP32);
+    }
+    size_t classes = config_size(binder, "classes", tensor_size(binder, "1.w.weight", 0));
+    bind_linear(binder, &net->classifier, "1.w", SHAPE(classes, size), false, VL_FP32);
+    skip_tensors(binder, "2.w.weight"); /* the adversarial speaker head of training */
+
+    *network = (struct network){
+        .waveform = {.standardise = true, .epsilon = NORM_EPSILON},
+        .min_samples = net->encoder.stem.span,
+        .forward = forward,
+        .weights = net,
+        .embedding_size = size,
+        .label_count = classes,
+        .labels = config_names(binder, "labels", classes, "accent_encoder.txt"),
+        .encoder = &net->encoder,
+    };
+}

@@ -1,0 +1,42 @@
+/* What every architecture provides, and the bind function of each. */
+#ifndef MODELS_NETWORK_H
+#define MODELS_NETWORK_H
+
+#include "models/waveform.h"
+#include "weights/binder.h"
+
+/* In the pass's memory; a part that the network does not give stays zero. */
+struct outputs {
+    struct matrix embedding;     /* [1][embedding_size] */
+    struct matrix probabilities; /* [1][label_count] */
+    struct matrix token_logits;  /* [frames][token_count] */
+};
+
+struct network {
+    struct waveform_steps waveform;
+    size_t min_samples;
+
+    /* `samples` is [count][1], at MODEL_RATE and after the waveform steps. */
+    struct outputs (*forward)(struct pass *pass, const void *weights, struct matrix samples);
+    const void *weights;
+
+    size_t embedding_size, label_count, token_count;
+    const char **labels, **tokens;
+    size_t blank;                  /* the token that stands for none */
+    const struct encoder *encoder; /* if it has hidden states to probe */
+};
+
+void bind_e_vpc(struct binder *binder, struct network *network);
+void bind_ecapa(struct binder *binder, struct network *network);
+void bind_w_nt(struct binder *binder, struct network *network);
+void bind_genaid(struct binder *binder, struct network *network);
+void bind_asr(struct binder *binder, struct network *network);
+void bind_fbank_stats(struct binder *binder, struct network *network);
+
+/* Turns a bound network into a probe of its encoder's hidden state. */
+vl_status attach_probe(struct pool *pool, size_t state, struct network *network);
+
+/* Greedy CTC decoding, to be freed; NULL if memory runs out. */
+char *decode_tokens(const struct network *network, struct matrix logits);
+
+#endif

@@ -1,0 +1,73 @@
+/* Attackers with no trained head: each channel's mean over time, then each one's deviation. */
+#include "models/network.h"
+
+#include "models/encoder.h"
+#include "nn/audio/fbank.h"
+#include "nn/layers/pooling.h"
+
+enum { PROBE_BANDS = 80 };
+
+/* The mean of all bands is the recording's level, which says nothing of the speaker. */
+static void remove_level(struct pass *pass, struct matrix means)
+{
+    if (pass->is_rehearsal)
+        return;
+    double sum = 0;
+    for (size_t band = 0; band < means.columns; band++)
+        sum += means.data[band];
+    for (size_t band = 0; band < means.columns; band++)
+        means.data[band] = (float)(means.data[band] - sum / (double)means.columns);
+}
+
+static struct outputs probe_fbank(struct pass *pass, const void *fbank, struct matrix samples)
+{
+    struct matrix bands = log_mel(pass, fbank, samples);
+    struct matrix statistics = pool_statistics(pass, bands, bands.rows, 0);
+    remove_level(pass, slice_columns(statistics, 0, PROBE_BANDS));
+    return (struct outputs){.embedding = statistics};
+}
+
+void bind_fbank_stats(struct binder *binder, struct network *network)
+{
+    struct fbank *fbank = bind_memory(binder, 1, sizeof *fbank);
+    if (!fbank)
+        return;
+    fbank_init(fbank, PROBE_BANDS);
+    *network = (struct network){.min_samples = FFT_SIZE,
+                                .forward = probe_fbank,
+                                .weights = fbank,
+                                .embedding_size = 2 * PROBE_BANDS};
+}
+
+struct state_probe {
+    const struct encoder *encoder;
+    size_t state;
+};
+
+static struct outputs probe_state(struct pass *pass, const void *weights, struct matrix samples)
+{
+    const struct state_probe *probe = weights;
+    struct matrix h = encode(pass, probe->encoder, samples, probe->state);
+    return (struct outputs){.embedding = pool_statistics(pass, h, h.rows, 0)};
+}
+
+vl_status attach_probe(struct pool *pool, size_t state, struct network *network)
+{
+    const struct encoder *encoder = network->encoder;
+    if (!encoder)
+        return FAIL(VL_ERROR_ARGUMENT,
+                    "only wav2vec2 and WavLM models have hidden states to probe");
+    if (state > encoder->layer_count)
+        return FAIL(VL_ERROR_ARGUMENT, "this model's hidden states are 0 to %zu",
+                    encoder->layer_count);
+    struct state_probe *probe = POOL_NEW(pool, struct state_probe, 1);
+    if (!probe)
+        return FAIL_MEMORY();
+    *probe = (struct state_probe){encoder, state};
+    *network = (struct network){.waveform = network->waveform,
+                                .min_samples = encoder->stem.span,
+                                .forward = probe_state,
+                                .weights = probe,
+                                .embedding_size = 2 * encoder->width};
+    return VL_OK;
+}

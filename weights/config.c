@@ -1,0 +1,91 @@
+#include "weights/config.h"
+
+static json_t *given(const struct binder *binder, const char *key)
+{
+    json_t *value = json_object_get(binder->config, key);
+    value = value ? value : json_object_get(binder->settings, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+/* Takes over `fallback`. */
+static json_t *setting(struct binder *binder, const char *key, json_t *fallback)
+{
+    json_t *value = given(binder, key);
+    json_object_set(binder->config, key, value ? value : fallback);
+    json_decref(fallback);
+    return json_object_get(binder->config, key);
+}
+
+static size_t as_size(struct binder *binder, const char *key, const json_t *value)
+{
+    json_int_t size = json_integer_value(value);
+    return require(binder, size >= 1 && size <= MAX_SIZE,
+                   "the setting %s must be a whole number from 1 to %d", key, MAX_SIZE)
+               ? (size_t)size
+               : 1;
+}
+
+size_t config_size(struct binder *binder, const char *key, size_t fallback)
+{
+    return as_size(binder, key, setting(binder, key, json_integer((json_int_t)fallback)));
+}
+
+size_t config_item(struct binder *binder, const char *key, size_t index, size_t fallback)
+{
+    json_t *array = setting(binder, key, json_array());
+    if (index == json_array_size(array))
+        json_array_append_new(array, json_integer((json_int_t)fallback));
+    return as_size(binder, key, json_array_get(array, index));
+}
+
+size_t config_count(const struct binder *binder, const char *key, size_t fallback)
+{
+    const json_t *array = given(binder, key);
+    return json_is_array(array) ? json_array_size(array) : fallback;
+}
+
+double config_number(struct binder *binder, const char *key, double fallback)
+{
+    const json_t *value = setting(binder, key, json_real(fallback));
+    double number = json_number_value(value);
+    return require(binder, json_is_number(value) && number >= 0 && number <= MAX_SIZE,
+                   "the setting %s must be a number from 0 to %d", key, MAX_SIZE)
+               ? number
+               : 0;
+}
+
+bool config_flag(struct binder *binder, const char *key, bool fallback)
+{
+    const json_t *value = setting(binder, key, json_boolean(fallback));
+    require(binder, json_is_boolean(value), "the setting %s must be true or false", key);
+    return json_is_true(value);
+}
+
+const char *config_text(struct binder *binder, const char *key, const char *fallback)
+{
+    const char *text = json_string_value(setting(binder, key, json_string(fallback)));
+    return require(binder, text, "the setting %s must be text", key) ? text : "";
+}
+
+static json_t *numerals(size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_sprintf("%zu", i));
+    return array;
+}
+
+const char **config_names(struct binder *binder, const char *key, size_t count, const char *source)
+{
+    json_t *array = setting(binder, key, binder->origin == SEEDED ? numerals(count) : NULL);
+    require(binder, json_is_array(array), "%s is missing; put it beside the checkpoint", source);
+    require(binder, json_array_size(array) == count,
+            "%s has %zu entries, but the checkpoint has %zu classes", source,
+            json_array_size(array), count);
+    const char **names = bind_memory(binder, count, sizeof *names);
+    for (size_t i = 0; names && i < count; i++) {
+        names[i] = json_string_value(json_array_get(array, i));
+        require(binder, names[i], "entry %zu of %s is not text", i, source);
+    }
+    return names;
+}

@@ -1,0 +1,18 @@
+/* Weights in int16 and int8: made from the float ones on first use, stored, and then mapped. */
+#ifndef WEIGHTS_QUANTISED_H
+#define WEIGHTS_QUANTISED_H
+
+#include "weights/binder.h"
+#include "weights/file.h"
+
+/* Points the binder's reducible layers at integer weights. They are kept in the models folder
+ * under `key`, and mapped into *file. With no key, or a folder that cannot be written, they stay
+ * in the binder's pool. */
+vl_status quantise_layers(struct binder *binder, vl_precision precision, const char *key,
+                          struct mapping *file);
+
+/* One layer's panels, and a scale for each output; both have room for whole panels. */
+void quantise_weights(const struct linear *layer, vl_precision precision, void *panels,
+                      float *scales);
+
+#endif
