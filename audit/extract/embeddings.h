@@ -10,6 +10,7 @@
 #include "nn/core/pool.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { MAX_EMBEDDING_SIZE = 1 << 15 };
 
@@ -26,6 +27,14 @@ struct embeddings {
 bool is_embedding_file(const char *path);
 vl_status embeddings_read(struct pool *pool, const char *path, struct embeddings *embeddings);
 
+/* The reader of .ark files. It leaves the items in the file's order, and unchecked. */
+vl_status ark_parse(const uint8_t *bytes, size_t size, struct pool *pool,
+                    struct embeddings *embeddings);
+
+/* Appends an item for the caller to fill. Refuses a size unlike the others'. */
+vl_status embeddings_append(struct pool *pool, struct embeddings *embeddings, const char *id,
+                            size_t size, float **values);
+
 /* NULL if there is no such id. */
 const float *embeddings_find(const struct embeddings *embeddings, const char *id);
 
@@ -34,6 +43,9 @@ struct embedding_writer;
 vl_status embedding_writer_open(const char *path, struct embedding_writer **writer);
 vl_status embedding_writer_add(struct embedding_writer *writer, const char *id, const float *values,
                                size_t size);
+
+/* Fails if the file's format cannot hold the id. */
+vl_status embedding_id_check(const char *path, const char *id);
 
 /* As output_close: the file appears only if `status` is VL_OK. */
 vl_status embedding_writer_close(struct embedding_writer *writer, vl_status status);

@@ -1,0 +1,275 @@
+#include "audit/extract/embeddings.h"
+
+#include "audit/corpus/lines.h"
+#include "audit/corpus/paths.h"
+#include "audit/corpus/table.h"
+#include "weights/npy.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool is_embedding_file(const char *path)
+{
+    return has_extension(path, ".tsv|.npz|.ark");
+}
+
+static vl_status unknown_format(const char *path)
+{
+    return FAIL(VL_ERROR_ARGUMENT, "%s: a file of embeddings ends in .tsv, .npz or .ark", path);
+}
+
+vl_status embeddings_append(struct pool *pool, struct embeddings *embeddings, const char *id,
+                            size_t size, float **values)
+{
+    if (size == 0 || size > MAX_EMBEDDING_SIZE)
+        return FAIL(VL_ERROR_LIMIT, "'%s' has %zu values, outside the limits of 1 to %d", id, size,
+                    MAX_EMBEDDING_SIZE);
+    if (embeddings->count > 0 && size != embeddings->size)
+        return FAIL(VL_ERROR_FORMAT, "'%s' has %zu values, but '%s' has %zu", id, size,
+                    embeddings->items[0].id, embeddings->size);
+    struct embedding *items = pool_grow(pool, embeddings->items, embeddings->count, sizeof *items);
+    *values = POOL_NEW(pool, float, size);
+    id = pool_strdup(pool, id);
+    if (!items || !*values || !id)
+        return VL_ERROR_MEMORY;
+    items[embeddings->count] = (struct embedding){id, *values};
+    *embeddings = (struct embeddings){items, embeddings->count + 1, size};
+    return VL_OK;
+}
+
+/* ---- Reading ---- */
+
+/* A decimal comma goes with semicolons, so those come before commas. */
+static char separator_of(const char *line)
+{
+    for (const char *separator = "\t;,|"; *separator; separator++)
+        if (strchr(line, *separator))
+            return *separator;
+    return ' ';
+}
+
+/* A header, perhaps of column numbers, or a title. */
+static bool is_heading(char **fields, size_t count)
+{
+    double value;
+    char name[32];
+    snprintf(name, sizeof name, "%s", fields[0]);
+    for (size_t i = 1; i < count; i++)
+        if (parse_number(fields[i], &value))
+            return count == 2 || !*name || is_one_of(column_name(name), UTTERANCE_COLUMN);
+    return true;
+}
+
+static vl_status read_row(char *line, char **fields, struct pool *pool,
+                          struct embeddings *embeddings)
+{
+    size_t count = split_fields(line, separator_of(line), fields, MAX_EMBEDDING_SIZE + 1);
+    if (count == 0 ||
+        (embeddings->count == 0 && count <= MAX_EMBEDDING_SIZE && is_heading(fields, count)))
+        return VL_OK;
+    float *values;
+    TRY(embeddings_append(pool, embeddings, unguard_field(fields[0]), count - 1, &values));
+    for (size_t i = 1; i < count; i++) {
+        double value;
+        if (!parse_number(fields[i], &value))
+            return FAIL(VL_ERROR_FORMAT, "value %zu, '%s', is not a finite number", i, fields[i]);
+        values[i - 1] = (float)value;
+    }
+    return VL_OK;
+}
+
+static vl_status read_tsv(struct pool *pool, const char *path, struct embeddings *embeddings)
+{
+    char **fields = POOL_NEW(pool, char *, MAX_EMBEDDING_SIZE + 1);
+    if (!fields)
+        return VL_ERROR_MEMORY;
+    struct lines lines;
+    TRY(lines_open(&lines, path));
+    vl_status status = VL_OK;
+    for (char *line; status == VL_OK && (line = lines_next(&lines));)
+        status = read_row(line, fields, pool, embeddings);
+    if (status != VL_OK)
+        set_message("%s:%zu: %s", path, lines.number, vl_last_error());
+    return lines_close(&lines, status);
+}
+
+/* A vector, in however many dimensions of size 1 it is wrapped. */
+static vl_status append_array(struct pool *pool, struct embeddings *embeddings, const char *id,
+                              const struct npy_array *array)
+{
+    const struct tensor *tensor = &array->tensor;
+    if (array->texts || tensor->rank == 0 ||
+        tensor_elements(tensor) != tensor->shape[tensor->rank - 1])
+        return FAIL(VL_ERROR_FORMAT,
+                    "'%s' is not a vector; save one for each id, or the ids as strings and one "
+                    "matrix",
+                    id);
+    float *values;
+    TRY(embeddings_append(pool, embeddings, id, tensor_elements(tensor), &values));
+    tensor_to_float(tensor, values);
+    return VL_OK;
+}
+
+static vl_status append_rows(struct pool *pool, struct embeddings *embeddings,
+                             const struct npy_array *ids, const struct npy_array *matrix)
+{
+    size_t count = tensor_elements(&ids->tensor);
+    if (matrix->texts || matrix->tensor.rank < 2 || matrix->tensor.shape[0] != count)
+        return FAIL(VL_ERROR_FORMAT, "'%s' is not a matrix with a row for each of the %zu in '%s'",
+                    matrix->tensor.name, count, ids->tensor.name);
+    struct npy_array row = *matrix;
+    row.tensor.shape[0] = 1;
+    size_t stride = row.tensor.strides[0] * dtype_size(row.tensor.dtype);
+    for (size_t i = 0; i < count; i++) {
+        row.tensor.data = (const uint8_t *)matrix->tensor.data + i * stride;
+        TRY(append_array(pool, embeddings, ids->texts[i], &row));
+    }
+    return VL_OK;
+}
+
+static vl_status read_arrays(const struct mapping *file, struct pool *scratch, struct pool *pool,
+                             struct embeddings *embeddings)
+{
+    struct npy_array *arrays;
+    size_t count;
+    TRY(npz_parse(file->bytes, file->size, scratch, &arrays, &count));
+    for (size_t i = 0; count == 2 && i < 2; i++)
+        if (arrays[i].texts)
+            return append_rows(pool, embeddings, &arrays[i], &arrays[1 - i]);
+    for (size_t i = 0; i < count; i++)
+        TRY(append_array(pool, embeddings, arrays[i].tensor.name, &arrays[i]));
+    return VL_OK;
+}
+
+static vl_status read_binary(struct pool *pool, const char *path, struct embeddings *embeddings)
+{
+    struct mapping file;
+    struct pool scratch = {0};
+    TRY(mapping_open(path, &file));
+    vl_status status = has_extension(path, ".ark")
+                           ? ark_parse(file.bytes, file.size, pool, embeddings)
+                           : read_arrays(&file, &scratch, pool, embeddings);
+    pool_free(&scratch);
+    mapping_close(&file);
+    return blame(path, status);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return strcmp(((const struct embedding *)a)->id, ((const struct embedding *)b)->id);
+}
+
+static vl_status sort_and_check(struct embeddings *embeddings)
+{
+    if (embeddings->count == 0)
+        return FAIL(VL_ERROR_FORMAT, "no embeddings in it; each is an id, then its values");
+    qsort(embeddings->items, embeddings->count, sizeof *embeddings->items, compare_ids);
+    for (size_t i = 0; i < embeddings->count; i++) {
+        const struct embedding *item = &embeddings->items[i];
+        if (i > 0 && compare_ids(item - 1, item) == 0)
+            return FAIL(VL_ERROR_FORMAT, "duplicate id '%s'", item->id);
+        double length = 0;
+        for (size_t j = 0; j < embeddings->size; j++)
+            length += fabsf(item->values[j]);
+        if (length == 0 || !isfinite(length))
+            return FAIL(VL_ERROR_FORMAT, "the embedding of '%s' is %s", item->id,
+                        length == 0 ? "all zero" : "not finite");
+    }
+    return VL_OK;
+}
+
+vl_status embeddings_read(struct pool *pool, const char *path, struct embeddings *embeddings)
+{
+    *embeddings = (struct embeddings){0};
+    if (has_extension(path, ".tsv|.csv|.txt"))
+        TRY(read_tsv(pool, path, embeddings));
+    else
+        TRY(is_embedding_file(path) ? read_binary(pool, path, embeddings) : unknown_format(path));
+    return blame(path, sort_and_check(embeddings));
+}
+
+const float *embeddings_find(const struct embeddings *embeddings, const char *id)
+{
+    const struct embedding *found = bsearch(&(struct embedding){.id = id}, embeddings->items,
+                                            embeddings->count, sizeof *found, compare_ids);
+    return found ? found->values : NULL;
+}
+
+/* ---- Writing ---- */
+
+struct embedding_writer {
+    enum { FORMAT_TSV, FORMAT_NPZ, FORMAT_ARK } format;
+    struct output output;
+    struct archive_writer archive;
+};
+
+vl_status embedding_id_check(const char *path, const char *id)
+{
+    if (has_extension(path, ".ark") && strchr(id, ' '))
+        return FAIL(VL_ERROR_FORMAT,
+                    "%s: Kaldi allows no space in an id, as in '%s'; use .tsv or .npz", path, id);
+    return VL_OK;
+}
+
+static vl_status start_file(const char *path, struct embedding_writer *writer)
+{
+    if (strcmp(path, "-") == 0) {
+        writer->output.stream = stdout;
+        return VL_OK;
+    }
+    if (!is_embedding_file(path))
+        return unknown_format(path);
+    writer->format = has_extension(path, ".npz")   ? FORMAT_NPZ
+                     : has_extension(path, ".ark") ? FORMAT_ARK
+                                                   : FORMAT_TSV;
+    TRY(output_open(&writer->output, path, ACCESS_OWNER_ONLY));
+    if (writer->format != FORMAT_NPZ)
+        return VL_OK;
+    vl_status status = blame(path, archive_begin(writer->output.stream, &writer->archive));
+    return status == VL_OK ? VL_OK : output_close(&writer->output, status);
+}
+
+vl_status embedding_writer_open(const char *path, struct embedding_writer **writer)
+{
+    if (!(*writer = calloc(1, sizeof **writer)))
+        return FAIL_MEMORY();
+    vl_status status = start_file(path, *writer);
+    if (status != VL_OK) {
+        free(*writer);
+        *writer = NULL;
+    }
+    return status;
+}
+
+vl_status embedding_writer_add(struct embedding_writer *writer, const char *id, const float *values,
+                               size_t size)
+{
+    FILE *stream = writer->output.stream;
+    TRY(embedding_id_check(writer->output.path, id));
+    if (writer->format == FORMAT_NPZ) {
+        const struct npy_array array = {.tensor = {id, DTYPE_F32, 1, {size}, {1}, values}};
+        return blame(writer->output.path, npz_add(&writer->archive, &array));
+    }
+    fputs(id, stream);
+    if (writer->format == FORMAT_ARK) {
+        fwrite(" \0BFV \4", 1, 7, stream);
+        fwrite(&(uint32_t){(uint32_t)size}, sizeof(uint32_t), 1, stream);
+        fwrite(values, sizeof *values, size, stream);
+        return VL_OK;
+    }
+    for (size_t i = 0; i < size; i++)
+        fprintf(stream, "\t%.9g", values[i]); /* nine digits give a float back exactly */
+    fputc('\n', stream);
+    return VL_OK;
+}
+
+vl_status embedding_writer_close(struct embedding_writer *writer, vl_status status)
+{
+    if (writer->format == FORMAT_NPZ)
+        status = archive_end(&writer->archive, status);
+    if (writer->output.stream != stdout)
+        status = output_close(&writer->output, status);
+    free(writer);
+    return status;
+}
