@@ -84,7 +84,7 @@ static enum exit_code run(struct call *call)
 const struct command anonymise_command = {
     .name = "anonymise",
     .arguments = "INPUT... -o DIR [--alpha A | --key K]",
-    .summary = "Anonymise speech with the McAdams baseline (VoicePrivacy B2).",
+    .summary = "Anonymise speech with the McAdams baseline (VoicePrivacy B2)",
     .details =
         "It is a baseline to audit, and weak protection. Each utterance becomes DIR/ID.wav,\n"
         "16-bit mono at its own rate. Use different keys for enrolment and test speech.",
