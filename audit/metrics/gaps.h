@@ -6,6 +6,8 @@
 
 enum { PERMUTATIONS = 1999 };
 
+#define SIGNIFICANCE 0.05 /* a corrected p below it is a finding */
+
 struct gap {
     double value; /* the mean contribution in the group, less that in all other groups */
     double p;     /* NaN if either side has fewer than VERDICT_SPEAKERS */

@@ -1,0 +1,59 @@
+#include "audit/corpus/names.h"
+
+#include "nn/core/random.h"
+
+#include <string.h>
+
+uint64_t hash_text(uint64_t seed, const char *text)
+{
+    size_t length = strlen(text);
+    uint64_t hash = random_bits(seed, length), word;
+    for (; length >= sizeof word; length -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = random_bits(hash ^ word, 0);
+    }
+    for (word = 0; *text; text++)
+        word = word << 8 | (unsigned char)*text;
+    return random_bits(hash ^ word, 0);
+}
+
+/* The slot that holds the name, or the empty one where it belongs. */
+static uint32_t *slot_of(const struct names *names, const char *name)
+{
+    size_t mask = names->slot_count - 1, i = hash_text(0, name) & mask;
+    while (names->slots[i] && strcmp(names->items[names->slots[i] - 1], name) != 0)
+        i = (i + 1) & mask;
+    return &names->slots[i];
+}
+
+static vl_status add_slots(struct names *names)
+{
+    size_t count = names->slot_count ? 2 * names->slot_count : 64;
+    uint32_t *slots = POOL_NEW(&names->pool, uint32_t, count);
+    if (!slots)
+        return VL_ERROR_MEMORY;
+    names->slots = slots;
+    names->slot_count = count;
+    for (uint32_t i = 0; i < names->count; i++)
+        *slot_of(names, names->items[i]) = i + 1;
+    return VL_OK;
+}
+
+vl_status names_add(struct names *names, const char *name, uint32_t *number)
+{
+    if (2 * names->count >= names->slot_count)
+        TRY(add_slots(names));
+    uint32_t *slot = slot_of(names, name);
+    if (*slot == 0) {
+        const char **items = pool_grow(&names->pool, names->items, names->count, sizeof *items);
+        if (!items)
+            return VL_ERROR_MEMORY;
+        names->items = items;
+        items[names->count] = pool_strdup(&names->pool, name);
+        if (!items[names->count])
+            return VL_ERROR_MEMORY;
+        *slot = (uint32_t)++names->count;
+    }
+    *number = *slot - 1;
+    return VL_OK;
+}

@@ -1,0 +1,219 @@
+/* A pair of ids is known by a 64-bit hash, so that ten million trials need no room for their ids.
+ * Two pairs of such a list share a hash with a chance of 3 in a million, and their differing
+ * scores are then refused. */
+#include "audit/corpus/trials.h"
+
+#include "audit/corpus/trial_lines.h"
+
+#include <stdlib.h>
+
+/* Look-ups are made in batches, so that their cache misses overlap. */
+enum { BATCH = 32 };
+
+struct pending_score {
+    uint64_t hash;
+    double score;
+    size_t line;
+    bool labelled, target;
+};
+
+struct builder {
+    struct trial_list *list;
+    bool keep_ids, keyed;
+    size_t capacity;
+    uint64_t *hashes; /* [count], if keyed */
+    uint32_t *slots;  /* a trial's index plus 1, or 0 */
+    size_t mask;
+
+    const char *key_path, *score_path;
+    size_t expected; /* the trial after the one scored last */
+    struct pending_score pending[BATCH];
+    size_t pending_count;
+};
+
+static uint64_t hash_pair(const struct trial_line *line)
+{
+    return hash_text(hash_text(0, line->enrol), line->test);
+}
+
+static vl_status grow(struct builder *builder)
+{
+    struct trial_list *list = builder->list;
+    builder->capacity = builder->capacity ? builder->capacity + builder->capacity / 4 : 1024;
+    struct trial *trials = realloc(list->trials, builder->capacity * sizeof *trials);
+    list->trials = trials ? trials : list->trials;
+    uint32_t *lines = realloc(list->lines, builder->capacity * sizeof *lines);
+    list->lines = lines ? lines : list->lines;
+    uint64_t *hashes =
+        realloc(builder->hashes, builder->keyed ? builder->capacity * sizeof *hashes : 1);
+    builder->hashes = hashes ? hashes : builder->hashes;
+    return trials && lines && hashes ? VL_OK : FAIL_MEMORY();
+}
+
+static vl_status add_trial(void *user, const struct trial_line *line)
+{
+    struct builder *builder = user;
+    struct trial_list *list = builder->list;
+    if (list->count == MAX_TRIALS)
+        return FAIL(VL_ERROR_LIMIT, "%s:%zu: more than the limit of %d trials; split the list",
+                    line->path, line->number, MAX_TRIALS);
+    if (list->count == builder->capacity)
+        TRY(grow(builder));
+    struct trial trial = {
+        .score = builder->keyed ? 0 : line->score, .weight = 1, .target = line->target};
+    if (builder->keep_ids && line->enrol) {
+        TRY(names_add(&list->ids, line->enrol, &trial.enrol));
+        TRY(names_add(&list->ids, line->test, &trial.test));
+    }
+    if (builder->keyed)
+        builder->hashes[list->count] = hash_pair(line);
+    list->lines[list->count] = (uint32_t)line->number;
+    list->trials[list->count++] = trial;
+    return VL_OK;
+}
+
+static vl_status read_trials(struct builder *builder, const char *path, enum list_kind kind)
+{
+    TRY(read_trial_lines(path, kind, add_trial, builder));
+    return builder->list->count > 0 ? VL_OK
+                                    : FAIL(VL_ERROR_FORMAT, "%s: the list has no trials", path);
+}
+
+/* The slot that holds the pair, or the empty one where it belongs. */
+static uint32_t *slot_of(const struct builder *builder, uint64_t hash)
+{
+    size_t i = hash & builder->mask;
+    while (builder->slots[i] && builder->hashes[builder->slots[i] - 1] != hash)
+        i = (i + 1) & builder->mask;
+    return &builder->slots[i];
+}
+
+/* Fills the slots, and drops repeats. */
+static vl_status index_trials(struct builder *builder)
+{
+    struct trial_list *list = builder->list;
+    for (builder->mask = 1; builder->mask < list->count + list->count / 2;)
+        builder->mask = 2 * builder->mask + 1;
+    builder->slots = calloc(builder->mask + 1, sizeof *builder->slots);
+    if (!builder->slots)
+        return FAIL_MEMORY();
+    uint32_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (i + BATCH < list->count) {
+            __builtin_prefetch(&builder->slots[builder->hashes[i + BATCH] & builder->mask]);
+            __builtin_prefetch(
+                &builder->hashes[builder->slots[builder->hashes[i + BATCH / 2] & builder->mask]]);
+        }
+        uint32_t *slot = slot_of(builder, builder->hashes[i]);
+        if (*slot && list->trials[*slot - 1].target != list->trials[i].target)
+            return FAIL(VL_ERROR_FORMAT,
+                        "%s:%u: line %u gives this pair the other label; remove one",
+                        builder->key_path, list->lines[i], list->lines[*slot - 1]);
+        if (*slot)
+            continue;
+        list->trials[kept] = list->trials[i];
+        list->lines[kept] = list->lines[i];
+        builder->hashes[kept] = builder->hashes[i];
+        *slot = ++kept;
+    }
+    list->repeats = list->count - kept;
+    list->count = kept;
+    return VL_OK;
+}
+
+static vl_status set_score(struct builder *builder, const struct pending_score *given, size_t index)
+{
+    struct trial *trial = &builder->list->trials[index];
+    if (given->labelled && given->target != trial->target)
+        return FAIL(VL_ERROR_FORMAT, "%s:%zu: %s:%u gives this pair the other label",
+                    builder->score_path, given->line, builder->key_path,
+                    builder->list->lines[index]);
+    if (!isnan(trial->score) && trial->score != given->score)
+        return FAIL(VL_ERROR_FORMAT,
+                    "%s:%zu: an earlier line gives this pair another score; "
+                    "remove one",
+                    builder->score_path, given->line);
+    trial->score = given->score;
+    builder->expected = index + 1;
+    return VL_OK;
+}
+
+static vl_status place_pending(struct builder *builder)
+{
+    size_t count = builder->pending_count;
+    builder->pending_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t likely = builder->slots[builder->pending[i].hash & builder->mask];
+        __builtin_prefetch(&builder->hashes[likely - (likely > 0)]);
+        __builtin_prefetch(&builder->list->trials[likely - (likely > 0)]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t found = *slot_of(builder, builder->pending[i].hash);
+        builder->list->surplus += !found;
+        if (found)
+            TRY(set_score(builder, &builder->pending[i], found - 1));
+    }
+    return VL_OK;
+}
+
+static vl_status add_score(void *user, const struct trial_line *line)
+{
+    struct builder *builder = user;
+    struct pending_score given = {hash_pair(line), line->score, line->number, line->labelled,
+                                  line->target};
+    /* Scores mostly come in the order of their trials. */
+    if (builder->expected < builder->list->count &&
+        builder->hashes[builder->expected] == given.hash)
+        return set_score(builder, &given, builder->expected);
+    __builtin_prefetch(&builder->slots[given.hash & builder->mask]);
+    builder->pending[builder->pending_count++] = given;
+    return builder->pending_count == BATCH ? place_pending(builder) : VL_OK;
+}
+
+static vl_status join_scores(struct builder *builder)
+{
+    struct trial_list *list = builder->list;
+    for (size_t i = 0; i < list->count; i++)
+        list->trials[i].score = NAN;
+    TRY(read_trial_lines(builder->score_path, LIST_OF_SCORES, add_score, builder));
+    TRY(place_pending(builder));
+
+    size_t missing = 0, first = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (isnan(list->trials[i].score) && missing++ == 0)
+            first = i;
+    if (missing == 0)
+        return VL_OK;
+    return FAIL(VL_ERROR_FORMAT,
+                "%s:%u: this trial has no score in %s (%zu of %zu have none); both lists must give "
+                "the same two ids in the same order",
+                builder->key_path, list->lines[first], builder->score_path, missing, list->count);
+}
+
+vl_status score_list_read(const char *path, const char *key, bool keep_ids, struct trial_list *list)
+{
+    *list = (struct trial_list){0};
+    struct builder builder = {
+        .list = list, .keep_ids = keep_ids, .keyed = key, .key_path = key, .score_path = path};
+    vl_status status = read_trials(&builder, key ? key : path, key ? LIST_OF_LABELS : LIST_OF_BOTH);
+    if (status == VL_OK && key)
+        status = index_trials(&builder);
+    if (status == VL_OK && key && path)
+        status = join_scores(&builder);
+    free(builder.hashes);
+    free(builder.slots);
+    return status;
+}
+
+vl_status trial_list_read(const char *path, struct trial_list *list)
+{
+    return score_list_read(NULL, path, true, list);
+}
+
+void trial_list_free(struct trial_list *list)
+{
+    free(list->trials);
+    free(list->lines);
+    pool_free(&list->ids.pool);
+    *list = (struct trial_list){0};
+}
