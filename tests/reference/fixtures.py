@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import dump_trace
 import numpy as np
 import scipy.signal
 import seeded
@@ -13,6 +14,10 @@ import upstream
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 TOKENS = ["<pad>", "<s>", "</s>", "<unk>", *"|ETAONIHSRDLUMWCFGYPBVK'XJQZ"]
+TRACED = {
+    *("waveform", "compute_features", "blocks.1.res2net_block", "asp", "embedding", "lm_head"),
+    *("wav2vec2.feature_extractor.conv_layers.5", "wav2vec2.encoder.layers.1"),
+}
 
 
 def babble(seed, seconds, rate, pitch):
@@ -130,7 +135,7 @@ def expect(folder, name, clip, repeat=1):
 
 
 def main():
-    for part in ("audio", "models"):
+    for part in ("audio", "models", "traces"):
         shutil.rmtree(FIXTURES / part, ignore_errors=True)
     FIXTURES.mkdir(exist_ok=True)
     clips, models = write_audio(FIXTURES / "audio"), write_models(FIXTURES / "models")
@@ -143,6 +148,10 @@ def main():
             cases += [expect(folder, f"{name}:{state}", "high.wav") for state in range(3)]
     lines = ",\n".join(json.dumps(case) for case in cases)
     (FIXTURES / "expected.json").write_text(f"[\n{lines}\n]\n")
+
+    for name in ("e-vpc", "asr"):
+        source, clip = FIXTURES / "models" / name, FIXTURES / "audio" / "short.wav"
+        dump_trace.dump(name, source, clip, FIXTURES / "traces" / name, "float64", TRACED)
 
     # This comes last because PyTorch's safe loader refuses the legacy form.
     path = FIXTURES / "models" / "asr-layer-norm" / "pytorch_model.bin"

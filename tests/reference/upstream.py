@@ -23,6 +23,7 @@ from speechbrain.lobes.features import Fbank
 from speechbrain.lobes.models.ECAPA_TDNN import ECAPA_TDNN
 from speechbrain.lobes.models.VanillaNN import VanillaNN
 from speechbrain.nnet.linear import Linear
+from speechbrain.nnet.pooling import StatisticsPooling
 from speechbrain.processing.features import InputNormalization
 from torch import nn
 
@@ -114,8 +115,15 @@ class Wnt(Model):
         return nn.functional.normalize(x[..., 0])
 
 
+class QuietPooling(StatisticsPooling):
+    """SpeechBrain's pooling, without the random noise that it adds to the mean."""
+
+    def _get_gauss_noise(self, shape, device):
+        return 0
+
+
 class Genaid(Model):
-    """GenAID at batch size 1, without the noise that SpeechBrain's pooling adds to the mean."""
+    """GenAID at batch size 1."""
 
     normalize_wav, output_norm, output_all_hiddens = True, True, False
 
@@ -123,6 +131,7 @@ class Genaid(Model):
         super().__init__()
         self.labels = labels
         self.model = transformers.Wav2Vec2Model(config)
+        self.avg_pool = QuietPooling(return_std=False)
         self.head = nn.ModuleList(
             [
                 VanillaNN([1, config.hidden_size], nn.GELU, dnn_blocks=2, dnn_neurons=bottleneck),
@@ -139,7 +148,8 @@ class Genaid(Model):
         return nn.functional.layer_norm(waveform, waveform.shape[1:])
 
     def forward(self, waveform):
-        return self.head[0](SpeechBrainWav2Vec2.extract_features(self, waveform).mean(1))
+        hidden = SpeechBrainWav2Vec2.extract_features(self, waveform)
+        return self.head[0](self.avg_pool(hidden)[:, 0])
 
     def results(self, output):
         probabilities = self.head[1](output)[0].softmax(0)
