@@ -1,0 +1,198 @@
+/* What a reader must know before trusting the figures. */
+#include "audit/audit.h"
+
+#include <string.h>
+
+enum { MAX_AUDIO_WARNINGS = 10 };
+
+/* A problem names its corpus by path, or an imported file's by system. */
+static const char *system_of(struct audit *audit, const struct problem *problem)
+{
+    for (size_t s = 0; problem->corpus && s < audit->settings->system_count; s++) {
+        for (enum part part = 0; part < PART_COUNT; part++) {
+            const char *path = audit->settings->systems[s].corpora[part];
+            if (path && strcmp(path, problem->corpus) == 0)
+                return part_name(audit, s, part);
+        }
+    }
+    return problem->corpus ? problem->corpus : "";
+}
+
+static void add_problems(struct audit *audit)
+{
+    struct results *results = &audit->results;
+    size_t warnings = 0;
+    for (size_t i = 0; i < audit->problems->count; i++) {
+        const struct problem *problem = &audit->problems->items[i];
+        if (problem->severity != PROBLEM_ERROR) {
+            if (++warnings <= MAX_AUDIO_WARNINGS)
+                add_warning(results, "%s", problem->message);
+            continue;
+        }
+        struct detail detail = {
+            SHEET_EXCLUSIONS,
+            {.system = system_of(audit, problem)},
+            .texts = {problem->utterance ? problem->utterance : "", problem->message}};
+        results->failed |= !detail.subject.system;
+        add_detail(results, detail);
+    }
+    if (warnings > MAX_AUDIO_WARNINGS)
+        add_warning(results, "The input drew %zu more such warnings.",
+                    warnings - MAX_AUDIO_WARNINGS);
+
+    size_t total = audit->cohort.corpus->count;
+    if (audit->cohort.count < total)
+        add_warning(results,
+                    "%zu of %zu utterances were left out of every system; exclusions.csv says why. "
+                    "The figures say nothing about them.",
+                    total - audit->cohort.count, total);
+}
+
+static void warn_of_trials(struct audit *audit)
+{
+    struct results *results = &audit->results;
+    const struct trial_plan *plan = &audit->plans[TRAIT_SPEAKER];
+    if (audit->losses.repeats > 0)
+        add_warning(results, "%zu repeated trials count once.", audit->losses.repeats);
+    if (audit->losses.excluded > 0)
+        add_warning(results,
+                    "%zu listed trials were left out: each has an excluded utterance, or tests "
+                    "one that is part of its own enrolment.",
+                    audit->losses.excluded);
+    if (audit->cells_left_out > 0)
+        add_warning(
+            results,
+            "The balanced benchmark leaves out %zu groups that have fewer than %zu speakers "
+            "with %zu utterances.",
+            audit->cells_left_out, audit->benchmark.speakers, 2 * audit->benchmark.trials);
+    if (!plan->missing && audit->settings->variations > 0 && plan->count == DESIGN_VARIATIONS)
+        add_not_tested(results, "Trial variations: no group has enough speakers and utterances.");
+}
+
+static void warn_of_labels(struct audit *audit)
+{
+    const struct cohort *cohort = &audit->cohort;
+    size_t speakers = cohort->speaker.count;
+    for (size_t d = 0; d < audit->settings->attribute_count; d++) {
+        const struct labels *groups = &audit->divisions[d].groups;
+        if (groups->starts[groups->count] < speakers)
+            add_warning(
+                &audit->results,
+                "%zu of %zu speakers have no single value of %s, and are in none of its groups.",
+                speakers - groups->starts[groups->count], speakers, audit->settings->attributes[d]);
+    }
+    size_t with_accent = cohort->accent.starts[cohort->accent.count];
+    if (with_accent > 0 && with_accent < speakers)
+        add_warning(
+            &audit->results,
+            "%zu of %zu speakers have no single accent, and are left out of the accent tasks.",
+            speakers - with_accent, speakers);
+    size_t with_text = cohort->text.starts[cohort->text.count];
+    for (size_t m = 0; m < audit->settings->model_count; m++)
+        if (model_gives(audit, m, OUTPUT_TRANSCRIPTS) && with_text > 0 && with_text < cohort->count)
+            add_warning(&audit->results,
+                        "%zu of %zu utterances have no text, and are left out of the WER.",
+                        cohort->count - with_text, cohort->count);
+}
+
+static void warn_of_attackers(struct audit *audit)
+{
+    const struct settings *settings = audit->settings;
+    struct results *results = &audit->results;
+    if (audit->plans[TRAIT_SPEAKER].missing && audit->plans[TRAIT_ACCENT].missing)
+        return;
+    for (size_t m = 0; m < settings->model_count; m++)
+        if (is_standardised(audit, m))
+            add_warning(
+                results,
+                "%s is scored as a probe: before the cosine, each dimension is standardised "
+                "over that side's utterances.",
+                settings->models[m].name);
+    for (size_t s = 1; s < settings->system_count; s++) {
+        const struct system *system = &settings->systems[s];
+        if (!has_separate_enrolment(audit, s) && system->level != LEVEL_FIXED &&
+            system->level != LEVEL_UTTERANCE)
+            add_warning(
+                results,
+                "Both sides of %s's informed trials come from one run. If it gives each "
+                "speaker one pseudo-voice, they measure the matching of pseudo-voices: give "
+                "a second run with --enrol, or state --level.",
+                system->name);
+        bool retrained = false;
+        for (size_t m = 0; m < settings->model_count; m++)
+            retrained |=
+                settings->models[m].retrained_for == s && model_gives(audit, m, OUTPUT_EMBEDDINGS);
+        if (!retrained)
+            add_not_tested(
+                results, "A speaker model retrained on %s's speech, usually the strongest attack.",
+                system->name);
+    }
+}
+
+static void warn_of_figures(struct audit *audit)
+{
+    struct results *results = &audit->results;
+    for (size_t i = 0; i < results->figure_count; i++) {
+        const struct figure *figure = &results->figures[i];
+        if (strcmp(figure->status, STATUS_INVERTED) == 0)
+            add_warning(results,
+                        "On %s an EER lies above 50%%. That is not more privacy: an attacker can "
+                        "turn the decision round.",
+                        figure->subject.system);
+        if (strcmp(figure->status, STATUS_NEAR_CHANCE) == 0)
+            add_warning(
+                results,
+                "On %s some attackers are so near chance that subgroup bias and GARBE are "
+                "alike for any groups; read subgroup_bias_even and subgroup_bias_eer there.",
+                figure->subject.system);
+    }
+}
+
+/* Names a task that has no value for a system, with the first reason that was given. */
+static void note_task(struct audit *audit, const char *task, const char *title,
+                      const char *no_model)
+{
+    for (size_t s = 0; s < audit->settings->system_count; s++) {
+        const char *system = audit->settings->systems[s].name, *reason = no_model;
+        for (size_t i = 0; reason && i < audit->results.figure_count; i++) {
+            const struct figure *figure = &audit->results.figures[i];
+            if (strcmp(figure->subject.task, task) != 0 ||
+                strcmp(figure->subject.system, system) != 0)
+                continue;
+            if (!isnan(figure->value))
+                reason = NULL;
+            else if (reason == no_model)
+                reason = figure->status + strlen(STATUS_NOT_COMPUTED);
+        }
+        if (reason && strstr(reason, "this system"))
+            add_not_tested(&audit->results, "%s of %s: %s.", title, system, reason);
+        else if (reason)
+            add_not_tested(&audit->results, "%s: %s.", title, reason);
+    }
+}
+
+void add_caveats(struct audit *audit)
+{
+    const struct settings *settings = audit->settings;
+    warn_of_trials(audit);
+    warn_of_labels(audit);
+    warn_of_figures(audit);
+    note_task(audit, "speaker", "Speaker verification", "no model gives embeddings");
+    note_task(audit, "accent", "Accent verification", "no model gives embeddings");
+    note_task(audit, "accent-id", "Accent identification", "no classifier was given");
+    note_task(audit, "asr", "Word error rate", "no recogniser was given");
+    warn_of_attackers(audit);
+    if (settings->system_count == 1)
+        add_not_tested(&audit->results, "Any anonymisation: no system was given.");
+    if (settings->attribute_count == 0)
+        add_not_tested(&audit->results,
+                       "Differences between groups of speakers: no --by was given.");
+    for (size_t s = 1; s < settings->system_count; s++)
+        if (!settings->systems[s].corpora[PART_TEST])
+            add_not_tested(
+                &audit->results,
+                "The audio of %s, which was not given. Silent or broken output would look private.",
+                settings->systems[s].name);
+    audit->own_warnings = audit->results.warnings.count;
+    add_problems(audit);
+}

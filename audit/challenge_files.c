@@ -1,0 +1,101 @@
+/* The files that VoicePrivacy's own evaluation writes, in its names and forms:
+ *
+ *     voiceprivacy/MODEL/results_SYSTEM.csv
+ *     voiceprivacy/MODEL/ENROLMENT_FOLDER-TRIAL_FOLDER/scores and EER
+ */
+#include "audit/audit.h"
+
+#include "audit/corpus/table.h"
+#include "weights/file.h"
+
+#include <string.h>
+
+/* A retrained model may share a pretrained one's name. */
+static vl_status model_folder(const struct audit *audit, size_t model, const char *folder,
+                              char path[PATH_MAX])
+{
+    const struct audit_model *used = &audit->settings->models[model];
+    return path_printf(path, "%s/voiceprivacy/%s%s", folder, used->name,
+                       used->retrained_for ? "_retrained" : "");
+}
+
+static vl_status write_list(const struct audit *audit, const struct challenge_scores *scored,
+                            size_t index, const char *base)
+{
+    const struct challenge_list *list = &audit->challenge.lists[index];
+    const struct design *design = &audit->plans[TRAIT_SPEAKER].designs[DESIGN_MAIN];
+    char suffix[PATH_MAX] = "", folder[PATH_MAX], path[PATH_MAX];
+    if (scored->system != ORIGINAL)
+        TRY(path_printf(suffix, "_%s", audit->settings->systems[scored->system].name));
+    TRY(path_printf(folder, "%s/%s%s-%s%s", base, list->enrol_folder,
+                    scored->anonymised_enrolment ? suffix : "", list->folder, suffix));
+
+    struct output output;
+    TRY(path_printf(path, "%s/scores", folder));
+    TRY(output_open(&output, path, ACCESS_USUAL));
+    for (size_t i = list->first; i < list->first + list->count; i++)
+        fprintf(output.stream, "%s %s %.9g\n",
+                enrolment_name(design, &audit->cohort, design->pairs[i].enrolment),
+                audit->cohort.id.names[design->pairs[i].test], scored->scores[i]);
+    TRY(output_close(&output, VL_OK));
+
+    TRY(path_printf(path, "%s/EER", folder));
+    TRY(output_open(&output, path, ACCESS_USUAL));
+    fprintf(output.stream, "%.9g", scored->eers[index]);
+    return output_close(&output, VL_OK);
+}
+
+/* libri_test is the dataset libri and the split test. */
+static void write_row(FILE *stream, size_t row, const struct challenge_list *list,
+                      const struct challenge_scores *scored, double eer)
+{
+    char dataset[NAME_MAX + 1];
+    size_t length = strcspn(list->set, "_");
+    snprintf(dataset, sizeof dataset, "%.*s", (int)length, list->set);
+    const char *cells[] = {dataset, list->set + length + (list->set[length] == '_'), list->gender,
+                           scored->anonymised_enrolment ? "anon" : "original",
+                           scored->system == ORIGINAL ? "original" : "anon"};
+    fprintf(stream, "%zu,", row);
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        write_field(stream, cells[i], ',');
+        fputc(',', stream);
+    }
+    if (isfinite(eer))
+        fprintf(stream, "%.3f", 100 * eer);
+    fputc('\n', stream);
+}
+
+/* One model's table for one system: for each list the rows oo, oa and aa, where it has them. */
+static vl_status write_table(const struct audit *audit, size_t model, size_t system,
+                             const char *base)
+{
+    char path[PATH_MAX];
+    struct output output;
+    TRY(path_printf(path, "%s/results%s%s.csv", base, system == ORIGINAL ? "" : "_",
+                    system == ORIGINAL ? "" : audit->settings->systems[system].name));
+    TRY(output_open(&output, path, ACCESS_USUAL));
+    fputs(",dataset,split,gender,enrollment,trial,EER\n", output.stream);
+    for (size_t l = 0, row = 0; l < audit->challenge.count; l++) {
+        for (size_t i = 0; i < audit->challenge_score_count; i++) {
+            const struct challenge_scores *scored = &audit->challenge_scores[i];
+            if (scored->model == model && (scored->system == ORIGINAL || scored->system == system))
+                write_row(output.stream, row++, &audit->challenge.lists[l], scored,
+                          scored->eers[l]);
+        }
+    }
+    return output_close(&output, VL_OK);
+}
+
+vl_status write_challenge_files(const struct audit *audit, const char *folder)
+{
+    char base[PATH_MAX];
+    for (size_t i = 0; i < audit->challenge_score_count; i++) {
+        const struct challenge_scores *scored = &audit->challenge_scores[i];
+        TRY(model_folder(audit, scored->model, folder, base));
+        for (size_t l = 0; l < audit->challenge.count; l++)
+            TRY(write_list(audit, scored, l, base));
+        if (scored->system == ORIGINAL || scored->anonymised_enrolment)
+            TRY(write_table(audit, scored->model, scored->system, base));
+    }
+    return VL_OK;
+}

@@ -1,0 +1,277 @@
+/* Reading and checking what an audit is given, and running its models. */
+#include "audit/audit.h"
+
+#include "audit/corpus/trials.h"
+#include "models/model.h"
+
+#include <string.h>
+
+static struct corpus *original_of(const struct audit *audit)
+{
+    return &audit->corpora[ORIGINAL][PART_TEST];
+}
+
+static vl_status open_models(struct audit *audit)
+{
+    const struct settings *settings = audit->settings;
+    for (size_t m = 0; m < settings->model_count; m++)
+        if (settings->models[m].source)
+            TRY(vl_model_open(settings->models[m].source, settings->precision, &audit->models[m]));
+    return VL_OK;
+}
+
+/* Speakers, texts and attributes decide results as much as the audio does. */
+static vl_status record_labels(struct audit *audit, size_t system, enum part part)
+{
+    const struct corpus *corpus = &audit->corpora[system][part];
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    for (const struct utterance *u = corpus->utterances; u < corpus->utterances + corpus->count;
+         u++) {
+        const char *fields[] = {u->id, u->speaker, u->text};
+        for (size_t i = 0; i < COUNT_OF(fields) + corpus->attributes.count; i++) {
+            const char *text = i < COUNT_OF(fields) ? fields[i] : u->values[i - COUNT_OF(fields)];
+            sha256_update(&hash, strlen(text) + 1, (const uint8_t *)text);
+        }
+    }
+    const char *name = part_name(audit, system, part);
+    return record_input(audit, name ? pool_printf(&audit->pool, "labels of %s", name) : NULL,
+                        audit->settings->systems[system].corpora[part], digest_finish(&hash));
+}
+
+static vl_status require_speakers(struct audit *audit, struct corpus *corpus)
+{
+    size_t labelled = 0;
+    for (size_t i = 0; i < corpus->count; i++)
+        labelled += corpus->utterances[i].speaker[0] != '\0';
+    if (labelled == 0)
+        return FAIL(VL_ERROR_FORMAT,
+                    "%s: no utterance has a speaker; give a manifest with a `speaker` column, a "
+                    "Kaldi folder, or a folder with a sub-folder for each speaker",
+                    corpus->name);
+    for (struct utterance *u = corpus->utterances; u < corpus->utterances + corpus->count; u++)
+        if (!u->speaker[0] && !u->bad)
+            TRY(utterance_problem(corpus, u, audit->problems, PROBLEM_ERROR, "%s has no speaker",
+                                  u->id));
+    return VL_OK;
+}
+
+static vl_status read_original(struct audit *audit)
+{
+    const struct settings *settings = audit->settings;
+    const char *path = settings->systems[ORIGINAL].corpora[PART_TEST];
+    struct corpus *corpus = original_of(audit);
+    corpus->name = path;
+    TRY(challenge_find(&audit->pool, path, &audit->challenge));
+    if (audit->challenge.count > 0)
+        TRY(challenge_read_original(&audit->pool, &audit->challenge, audit->reading,
+                                    audit->problems, corpus));
+    else
+        TRY(corpus_read(path, audit->reading, audit->problems, corpus));
+    if (settings->speaker_table)
+        TRY(corpus_add_speakers(corpus, settings->speaker_table, audit->problems));
+    if (settings->pairs_chosen || settings->trials)
+        audit->challenge.count = 0;
+
+    for (size_t i = 0; i < audit->challenge.count; i++)
+        TRY(record_file(audit, "trials", audit->challenge.lists[i].trials));
+    if (settings->trials)
+        TRY(record_file(audit, "trials", settings->trials));
+    if (settings->enrolls)
+        TRY(record_file(audit, "enrolments", settings->enrolls));
+    TRY(require_speakers(audit, corpus));
+    return record_labels(audit, ORIGINAL, PART_TEST);
+}
+
+/* A back end that has heard a speaker flatters the attacker. */
+static vl_status require_strangers(struct pool *pool, const struct corpus *original,
+                                   const struct corpus *fit)
+{
+    struct cohort audited;
+    TRY(cohort_from(pool, original, &audited));
+    for (size_t i = 0; i < fit->count; i++)
+        if (labels_find(&audited.speaker, fit->utterances[i].speaker) != NO_GROUP)
+            return FAIL(VL_ERROR_FORMAT,
+                        "%s: speaker %s is also in %s; a back end must be fitted on other speakers",
+                        fit->name, fit->utterances[i].speaker, original->name);
+    return VL_OK;
+}
+
+static vl_status read_part(struct audit *audit, size_t s, enum part part)
+{
+    const struct system *system = &audit->settings->systems[s];
+    const char *path = system->corpora[part];
+    struct corpus *corpus = &audit->corpora[s][part];
+    if (part != PART_FIT) {
+        TRY(challenge_read_copy(&audit->pool, &audit->challenge, system->name, path, audit->reading,
+                                audit->problems, corpus));
+        corpus->name = path;
+        return corpus_match(original_of(audit), corpus, audit->problems);
+    }
+    TRY(corpus_read(path, audit->reading, audit->problems, corpus));
+    TRY(require_speakers(audit, corpus));
+    TRY(require_strangers(&audit->pool, original_of(audit), corpus));
+    return record_labels(audit, s, part);
+}
+
+static vl_status read_validation(struct audit *audit, size_t system)
+{
+    const char *path = audit->settings->systems[system].validation;
+    audit->validation_eers[system] = NAN;
+    if (!path)
+        return VL_OK;
+    struct trial_list list = {0};
+    vl_status status = score_list_read(path, NULL, false, &list);
+    if (status == VL_OK) {
+        struct trials trials = sort_trials(list.trials, list.count);
+        status =
+            has_both_classes(&trials)
+                ? equal_error_rate(&trials, eer_variant_of(audit), &audit->validation_eers[system])
+                : FAIL(VL_ERROR_FORMAT, "%s: it needs both target and non-target scores", path);
+    }
+    trial_list_free(&list);
+    TRY(status);
+    return record_file(audit, "validation scores", path);
+}
+
+static bool runs_on(const struct audit *audit, size_t model, size_t system, enum part part)
+{
+    const struct settings *settings = audit->settings;
+    return audit->models[model] && model_applies(&settings->models[model], system) &&
+           settings->systems[system].corpora[part] &&
+           (part == PART_TEST || model_gives(audit, model, OUTPUT_EMBEDDINGS));
+}
+
+/* Anonymised audio is checked even if no model runs on it, as what was imported came from it. */
+static bool needs_checking(const struct audit *audit, size_t system, enum part part)
+{
+    const struct settings *settings = audit->settings;
+    for (size_t m = 0; m < settings->model_count; m++)
+        if (runs_on(audit, m, system, part))
+            return true;
+    for (size_t s = 1; part != PART_FIT && s < settings->system_count; s++)
+        if ((system == ORIGINAL || system == s) && settings->systems[s].corpora[part])
+            return settings->systems[system].corpora[part] != NULL;
+    return false;
+}
+
+static vl_status check_audio(struct audit *audit, size_t system, enum part part)
+{
+    struct corpus *corpus = &audit->corpora[system][part];
+    const char *name = part_name(audit, system, part);
+    if (!name)
+        return FAIL_MEMORY();
+    double min_seconds = 0;
+    for (size_t m = 0; m < audit->settings->model_count; m++)
+        if (runs_on(audit, m, system, part))
+            min_seconds = fmax(min_seconds, model_info(audit->models[m])->min_seconds);
+
+    TRY(announce(audit, "checking %s", name));
+    TRY(corpus_check(corpus, min_seconds, audit->running->threads, audit->running->watcher,
+                     audit->problems));
+    if (system != ORIGINAL && part != PART_FIT)
+        TRY(corpus_check_changed(original_of(audit), corpus, audit->problems));
+    return record_input(audit, pool_printf(&audit->pool, "audio of %s", name),
+                        audit->settings->systems[system].corpora[part], corpus_digest(corpus));
+}
+
+/* Marks an utterance bad in every matched corpus if it is in any. */
+static void share_exclusions(struct audit *audit)
+{
+    const struct corpus *original = original_of(audit);
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t s = 1; s < audit->settings->system_count; s++) {
+            for (enum part part = PART_TEST; part <= PART_ENROL; part++) {
+                const struct corpus *copy = &audit->corpora[s][part];
+                for (size_t i = 0; i < copy->count; i++)
+                    copy->utterances[i].bad = original->utterances[i].bad |=
+                        copy->utterances[i].bad;
+            }
+        }
+    }
+}
+
+vl_status audit_read(struct audit *audit)
+{
+    const struct settings *settings = audit->settings;
+    size_t systems = settings->system_count, models = settings->model_count;
+    audit->models = POOL_NEW(&audit->pool, vl_model *, models);
+    audit->corpora = pool_alloc(&audit->pool, systems, sizeof *audit->corpora);
+    audit->evidence = POOL_NEW(&audit->pool, struct evidence, models * systems * PART_COUNT);
+    audit->validation_eers = POOL_NEW(&audit->pool, double, systems);
+    if (!audit->models || !audit->corpora || !audit->evidence || !audit->validation_eers)
+        return FAIL_MEMORY();
+
+    TRY(open_models(audit));
+    TRY(read_original(audit));
+    for (size_t s = 0; s < systems; s++) {
+        for (enum part part = 0; s != ORIGINAL && part < PART_COUNT; part++)
+            if (settings->systems[s].corpora[part])
+                TRY(read_part(audit, s, part));
+        TRY(read_validation(audit, s));
+    }
+    for (size_t i = 0; i < settings->import_count; i++)
+        TRY(import_outputs(audit, &settings->imports[i]));
+    for (size_t s = 0; s < systems; s++)
+        for (enum part part = 0; part < PART_COUNT; part++)
+            if (needs_checking(audit, s, part))
+                TRY(check_audio(audit, s, part));
+    share_exclusions(audit);
+    return VL_OK;
+}
+
+static const char *likeliest_label(const vl_model *model, const float *probabilities)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < vl_model_label_count(model); i++)
+        if (probabilities[i] > probabilities[best])
+            best = i;
+    return vl_model_label(model, best);
+}
+
+static vl_status keep_results(struct audit *audit, size_t m, const struct result *results,
+                              size_t count, struct evidence *evidence)
+{
+    const float **embeddings = POOL_NEW(&audit->pool, const float *, count);
+    const char **predictions = POOL_NEW(&audit->pool, const char *, count);
+    const char **transcripts = POOL_NEW(&audit->pool, const char *, count);
+    if (!embeddings || !predictions || !transcripts)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < count; i++) {
+        embeddings[i] = results[i].embedding;
+        transcripts[i] = results[i].transcript;
+        if (results[i].probabilities)
+            predictions[i] = likeliest_label(audit->models[m], results[i].probabilities);
+    }
+    *evidence = (struct evidence){
+        .embeddings = model_gives(audit, m, OUTPUT_EMBEDDINGS) ? embeddings : NULL,
+        .size = vl_model_embedding_size(audit->models[m]),
+        .predictions = model_gives(audit, m, OUTPUT_PREDICTIONS) ? predictions : NULL,
+        .transcripts = model_gives(audit, m, OUTPUT_TRANSCRIPTS) ? transcripts : NULL};
+    return VL_OK;
+}
+
+static vl_status run_model(struct audit *audit, size_t m, size_t system, enum part part)
+{
+    struct corpus *corpus = &audit->corpora[system][part];
+    const char *name = part_name(audit, system, part);
+    if (!name)
+        return FAIL_MEMORY();
+    TRY(announce(audit, "%s on %s", audit->settings->models[m].name, name));
+    if (audit->running->shard.count > 0)
+        return extract_each(audit->models[m], corpus, audit->running, audit->problems, NULL, NULL);
+    struct result *results;
+    TRY(extract(audit->models[m], corpus, audit->running, audit->problems, &audit->pool, &results));
+    return keep_results(audit, m, results, corpus->count, evidence_of(audit, m, system, part));
+}
+
+vl_status audit_extract(struct audit *audit)
+{
+    for (size_t m = 0; m < audit->settings->model_count; m++)
+        for (size_t s = 0; s < audit->settings->system_count; s++)
+            for (enum part part = 0; part < PART_COUNT; part++)
+                if (runs_on(audit, m, s, part))
+                    TRY(run_model(audit, m, s, part));
+    share_exclusions(audit);
+    return VL_OK;
+}

@@ -1,0 +1,38 @@
+/* Thresholds for a CI job, such as "eer>=30%". They are judged by the interval, so too little data
+ * neither passes nor fails. */
+#ifndef AUDIT_RESULTS_REQUIREMENTS_H
+#define AUDIT_RESULTS_REQUIREMENTS_H
+
+#include "audit/results/results.h"
+
+struct requirement {
+    const char *text;   /* as typed */
+    const char *system; /* NULL for each anonymised one */
+    const struct quantity *quantity;
+    double threshold;
+};
+
+/* [SYSTEM:]NAME>=VALUE for an EER, and <= for the others. */
+vl_status requirement_parse(struct pool *pool, const char *text, struct requirement *requirement);
+
+enum decision { DECISION_MET, DECISION_UNDECIDED, DECISION_MISSED }; /* from best to worst */
+extern const char *const decision_names[];
+
+struct verdict {
+    const struct requirement *requirement;
+    const char *system;
+    const struct figure *figure; /* the worst of those that it covers; NULL if there is none */
+    enum decision decision;
+};
+
+struct verdicts {
+    struct verdict *items;
+    size_t count;
+    enum decision worst;
+};
+
+/* Adds the verdict on one system. The results must be complete. */
+vl_status judge(struct pool *pool, const struct requirement *requirement, const char *system,
+                const struct results *results, struct verdicts *verdicts);
+
+#endif

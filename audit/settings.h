@@ -1,0 +1,92 @@
+/* What an audit is asked to do. docs/audit.md gives the flag behind each field. */
+#ifndef AUDIT_SETTINGS_H
+#define AUDIT_SETTINGS_H
+
+#include "audit/attack/backend.h"
+#include "audit/metrics/detection.h"
+#include "audit/metrics/words.h"
+#include "audit/results/requirements.h"
+#include "audit/trials/design.h"
+
+enum { ORIGINAL = 0 }; /* the first system */
+
+/* The sets of audio that a system may come with. */
+enum part {
+    PART_TEST,  /* a copy of each original utterance */
+    PART_ENROL, /* a second copy of each, anonymised independently */
+    PART_FIT,   /* other speakers, for the back end */
+    PART_COUNT
+};
+
+/* How often a system draws a new pseudo-voice. */
+enum level { LEVEL_UNKNOWN, LEVEL_UTTERANCE, LEVEL_SPEAKER, LEVEL_FIXED };
+
+struct system {
+    const char *name;
+    const char *corpora[PART_COUNT]; /* paths, or NULL */
+    enum level level;
+    const char *validation; /* the retrained attacker's scores on its own held-out data, or NULL */
+};
+
+struct audit_model {
+    const char *name;
+    const char *source;   /* for vl_model_open; NULL if its outputs are imported */
+    size_t retrained_for; /* a system, or ORIGINAL for a pretrained model */
+    bool standardise;     /* as a probe is */
+};
+
+enum output_kind { OUTPUT_EMBEDDINGS, OUTPUT_PREDICTIONS, OUTPUT_TRANSCRIPTS, OUTPUT_KINDS };
+
+/* A file of what one model made of one part of one system. */
+struct import {
+    enum output_kind kind;
+    size_t model, system;
+    enum part part;
+    const char *path;
+};
+
+struct accent_alias {
+    const char *accent, *label; /* a label of "" leaves the accent out */
+};
+
+enum pairs { PAIRS_WEIGHTED, PAIRS_UNWEIGHTED, PAIRS_BENCHMARK, PAIRS_SAMPLED };
+
+struct settings {
+    struct system *systems;
+    struct audit_model *models;
+    struct import *imports;
+    struct accent_alias *aliases;
+    struct requirement *requirements;
+    const char **attributes; /* to group by */
+    size_t system_count, model_count, import_count, alias_count, requirement_count, attribute_count;
+    const char *speaker_table; /* or NULL */
+
+    enum pairs pairs;
+    size_t quota;                 /* for PAIRS_SAMPLED */
+    const char *trials, *enrolls; /* an imported list, and who is enrolled with what; or NULL */
+    struct trial_rules rules;
+    size_t variations, benchmark_speakers;
+    bool own_copy;
+
+    enum backend backend;
+    size_t folds;
+    enum eer_variant eer;
+    bool nearest_threshold, nontargets_first; /* the ways of bt4vt and of VoicePrivacy */
+    enum normalisation words;
+    size_t replicates;
+    uint64_t seed;
+
+    bool pairs_chosen, eer_chosen; /* if not, VoicePrivacy's folders bring their own */
+    vl_precision precision;
+    const char *const *arguments; /* for the record */
+    size_t argument_count;
+};
+
+/* The names of the choices, as flags take them and run.json records them. Each ends with NULL. */
+extern const char *const level_names[];
+extern const char *const pairs_names[];
+extern const char *const impostors_names[];
+extern const char *const backend_names[];
+extern const char *const words_names[];
+
+#endif

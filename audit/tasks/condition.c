@@ -1,0 +1,202 @@
+/* One condition's figures for all speakers. */
+#include "audit/tasks/condition.h"
+
+#include "audit/metrics/calibration.h"
+#include "audit/metrics/det.h"
+#include "audit/metrics/overlap.h"
+#include "audit/metrics/resample.h"
+
+enum { MAX_SIMILARITY_SPEAKERS = 4096 }; /* the matrix has a cell for each pair of them */
+
+vl_status collect_trials(struct measuring *measuring, size_t design, size_t first, size_t count,
+                         struct trials *trials)
+{
+    const struct scorecard *card = &measuring->condition->card;
+    const struct design *from = &card->designs[design];
+    struct trial *items = POOL_NEW(&measuring->scratch, struct trial, count);
+    if (!items)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < count; i++) {
+        struct pair pair = from->pairs[first + i];
+        items[i] = (struct trial){.score = card->scores[design][first + i],
+                                  .weight = pair.weight,
+                                  .enrol = from->enrolments[pair.enrolment].speaker,
+                                  .test = measuring->audit->cohort.speaker.of[pair.test],
+                                  .target = pair.target};
+    }
+    *trials = sort_trials(items, count);
+    return VL_OK;
+}
+
+void add_eer(struct results *results, struct figure basis, const char *metric, double eer,
+             struct interval interval)
+{
+    basis.low = interval.low;
+    basis.high = interval.high;
+    if (interval.low > 0.5 && basis.speakers >= VERDICT_SPEAKERS)
+        basis.status = STATUS_INVERTED;
+    add_value(results, basis, metric, eer);
+}
+
+static vl_status estimate(struct measuring *measuring, const struct trials *trials,
+                          struct estimate *eer)
+{
+    return estimate_eer(&measuring->condition->pool, &measuring->audit->bootstrap, trials,
+                        eer_variant_of(measuring->audit), eer);
+}
+
+static vl_status report_detection(struct measuring *measuring, struct figure basis,
+                                  const struct trials *trials, const struct estimate *eer)
+{
+    struct results *results = &measuring->condition->results;
+    if (!has_both_classes(trials)) {
+        basis.status = trials->targets ? STATUS_NOT_COMPUTED "no non-target trials"
+                                       : STATUS_NOT_COMPUTED "no target trials";
+        add_value(results, basis, "eer", NAN);
+        return VL_OK;
+    }
+    struct interval interval = interval_of(eer);
+    add_eer(results, basis, "eer", eer->value, interval);
+    add_value(results, basis, "targets", trials->targets);
+    add_value(results, basis, "nontargets", trials->nontargets);
+    if (interval.undefined > 0)
+        add_value(results, basis, "undefined_replicates", interval.undefined);
+
+    struct det_point curve[DET_POINTS];
+    TRY(det_curve(&measuring->audit->bootstrap, trials, curve));
+    for (const struct det_point *point = curve; point < curve + DET_POINTS; point++)
+        add_detail(results,
+                   (struct detail){SHEET_DET, basis.subject,
+                                   .numbers = {point->fpr, point->fnr, point->low, point->high}});
+    return VL_OK;
+}
+
+vl_status add_detection(struct measuring *measuring, struct subject subject,
+                        const struct trials *trials, struct figure *basis, struct estimate *eer)
+{
+    TRY(estimate(measuring, trials, eer));
+    *basis = basis_of(subject, eer->speakers, trials->count);
+    return report_detection(measuring, *basis, trials, eer);
+}
+
+/* VoicePrivacy scores each list alone. The mean over the lists stands for the whole. */
+static vl_status measure_lists(struct measuring *measuring, const struct trials *all)
+{
+    const struct challenge *challenge = &measuring->audit->challenge;
+    struct condition *condition = measuring->condition;
+    struct estimate *eers = POOL_NEW(&condition->pool, struct estimate, challenge->count);
+    if (!eers)
+        return FAIL_MEMORY();
+    condition->list_eers = eers;
+
+    struct subject subject = condition->subject;
+    for (size_t i = 0, first = 0; i < challenge->count; i++) {
+        const struct challenge_list *list = &challenge->lists[i];
+        struct trials trials;
+        TRY(collect_trials(measuring, DESIGN_MAIN, list->first, list->count, &trials));
+        TRY(estimate(measuring, &trials, &eers[i]));
+        subject.group = list->group;
+        add_eer(&condition->results, basis_of(subject, eers[i].speakers, list->count),
+                "eer_challenge", eers[i].value, interval_of(&eers[i]));
+        if (!list->ends_set)
+            continue;
+
+        struct estimate mean;
+        TRY(estimate_mean(&measuring->scratch, eers + first, i + 1 - first, &mean));
+        size_t count = list->first + list->count - challenge->lists[first].first;
+        subject.group = list->set_group;
+        add_eer(&condition->results, basis_of(subject, mean.speakers, count), "eer_challenge",
+                mean.value, interval_of(&mean));
+        first = i + 1;
+    }
+    TRY(estimate_mean(&condition->pool, eers, challenge->count, &condition->eer));
+    condition->basis = basis_of(condition->subject, condition->eer.speakers, all->count);
+    return report_detection(measuring, condition->basis, all, &condition->eer);
+}
+
+static vl_status measure_scores(struct measuring *measuring, const struct trials *trials)
+{
+    struct results *results = &measuring->condition->results;
+    struct figure basis = measuring->condition->basis;
+    enum ties ties =
+        measuring->audit->settings->nontargets_first ? TIES_NONTARGETS_FIRST : TIES_POOLED;
+    struct disclosure disclosure;
+    TRY(measure_disclosure(trials, ties, &disclosure));
+    add_value(results, basis, "eer_rocch", disclosure.eer_rocch);
+    add_value(results, basis, "min_dcf",
+              detection_cost(DEFAULT_COSTS, min_cost_point(trials, DEFAULT_COSTS)));
+    add_value(results, basis, "cllr", cllr(trials));
+    add_value(results, basis, "min_cllr", disclosure.min_cllr);
+    add_value(results, basis, "zebra_dece", disclosure.d_ece);
+    add_value(results, basis, "zebra_worst", disclosure.worst);
+
+    struct d_sys d_sys = measure_d_sys(trials);
+    if (trials->targets < D_SYS_MIN_TARGETS)
+        basis.status = STATUS_NOT_COMPUTED "too few target trials";
+    add_value(results, basis, "d_sys", d_sys.trapezoid);
+    add_value(results, basis, "d_sys_sum", d_sys.sum);
+    add_value(results, basis, "d_sys_floor", d_sys.floor);
+    return VL_OK;
+}
+
+static vl_status measure_dominance(struct measuring *measuring, const struct trials *trials)
+{
+    size_t speakers = measuring->audit->cohort.speaker.count;
+    if (measuring->condition->scenario == SCENARIO_SEMI || speakers > MAX_SIMILARITY_SPEAKERS)
+        return VL_OK;
+    double *matrix = POOL_NEW(&measuring->scratch, double, speakers *speakers);
+    if (!matrix)
+        return FAIL_MEMORY();
+    TRY(voice_similarity(trials, speakers, matrix));
+    measuring->condition->dominance = diagonal_dominance(matrix, speakers);
+    return VL_OK;
+}
+
+static vl_status measure_own_copies(struct measuring *measuring)
+{
+    struct condition *condition = measuring->condition;
+    size_t count = condition->card.designs[DESIGN_OWN_COPIES].count;
+    if (count == 0)
+        return VL_OK;
+    struct trials trials;
+    struct estimate eer;
+    TRY(collect_trials(measuring, DESIGN_OWN_COPIES, 0, count, &trials));
+    TRY(estimate(measuring, &trials, &eer));
+    add_eer(&condition->results, basis_of(condition->subject, eer.speakers, count), "eer_own_copy",
+            eer.value, interval_of(&eer));
+    return VL_OK;
+}
+
+static vl_status measure(struct measuring *measuring, enum trait trait)
+{
+    struct condition *condition = measuring->condition;
+    struct trials trials;
+    TRY(collect_trials(measuring, DESIGN_MAIN, 0, condition->card.designs[DESIGN_MAIN].count,
+                       &trials));
+    if (trait == TRAIT_SPEAKER && measuring->audit->challenge.count > 0)
+        TRY(measure_lists(measuring, &trials));
+    else
+        TRY(add_detection(measuring, condition->subject, &trials, &condition->basis,
+                          &condition->eer));
+    TRY(measure_scores(measuring, &trials));
+    if (trait != TRAIT_SPEAKER)
+        return VL_OK;
+    TRY(measure_dominance(measuring, &trials));
+    TRY(measure_own_copies(measuring));
+    TRY(measure_exposure(measuring));
+    TRY(measure_groups(measuring, &trials));
+    return measure_variations(measuring);
+}
+
+vl_status measure_condition(const struct audit *audit, enum trait trait,
+                            struct condition *condition)
+{
+    if (condition->missing) {
+        add_missing(&condition->results, condition->subject, "eer", condition->missing);
+        return VL_OK;
+    }
+    struct measuring measuring = {.audit = audit, .condition = condition};
+    vl_status status = measure(&measuring, trait);
+    pool_free(&measuring.scratch);
+    return status;
+}

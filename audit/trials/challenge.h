@@ -1,0 +1,42 @@
+/* VoicePrivacy's data folders: Kaldi folders such as libri_test_trials_f, each with a `trials`
+ * file, beside one such as libri_test_enrolls. An anonymised copy adds a suffix to each name. */
+#ifndef AUDIT_TRIALS_CHALLENGE_H
+#define AUDIT_TRIALS_CHALLENGE_H
+
+#include "audit/corpus/corpus.h"
+
+struct challenge_list {
+    const char *folder, *enrol_folder; /* names: libri_test_trials_f, libri_test_enrolls */
+    const char *set, *gender;          /* libri_test, f */
+    const char *group, *set_group;     /* set=libri_test;gender=f, set=libri_test */
+    bool ends_set;
+    const char *trials, *enrolls; /* paths; `enrolls` may be NULL */
+    size_t first, count;          /* its pairs in the design, once that is made */
+};
+
+struct challenge {
+    const char *root; /* where the folders are */
+    const char **folders;
+    struct corpus *parts;         /* [folder_count], once they are read */
+    struct challenge_list *lists; /* by name, which is the challenge's own order */
+    size_t folder_count, count;
+};
+
+/* `path` is a folder with `trials`, or the parent of several. Anything else has no lists. */
+vl_status challenge_find(struct pool *pool, const char *path, struct challenge *challenge);
+
+/* All the folders as one corpus, which borrows from the challenge until challenge_free. */
+vl_status challenge_read_original(struct pool *pool, struct challenge *challenge,
+                                  const struct corpus_options *options, struct problems *problems,
+                                  struct corpus *corpus);
+
+/* A system's copies of the folders. `where` is their parent, their suffix or one of them. Where it
+ * is none of these, as when there is no challenge, it is read as any other corpus. */
+vl_status challenge_read_copy(struct pool *pool, const struct challenge *challenge,
+                              const char *system, const char *where,
+                              const struct corpus_options *options, struct problems *problems,
+                              struct corpus *corpus);
+
+void challenge_free(struct challenge *challenge);
+
+#endif

@@ -1,0 +1,35 @@
+/* The flags of `voxleak audit`, as an audit's settings. */
+#ifndef TOOLS_AUDIT_OPTIONS_H
+#define TOOLS_AUDIT_OPTIONS_H
+
+#include "audit/settings.h"
+#include "tools/batch.h"
+
+/* Calls parse_options, so it comes first. The settings live in the call's pool. *folder is NULL
+ * only under --shard. */
+vl_status parse_audit_options(struct call *call, struct batch *batch, struct settings *settings,
+                              const char **folder);
+
+/* ---- Systems, models and imported files (audit_sources.c) ---- */
+
+/* As typed. */
+struct source_flags {
+    const char *original;
+    struct string_list corpora[PART_COUNT], levels, validations;
+    struct string_list models, retrained, imports[OUTPUT_KINDS], standardised;
+};
+
+vl_status parse_sources(struct pool *pool, const struct source_flags *flags,
+                        struct settings *settings);
+
+/* Cuts a copy of NAME=VALUE at its first '='. `form` describes it in the message of a failure. */
+vl_status split_assignment(struct pool *pool, const char *form, const char *text, char **name,
+                           const char **value);
+
+/* The index of `text` among `names`, whatever its letter case. */
+vl_status find_choice(const char *flag, const char *text, const char *const *names, int *choice);
+
+/* settings->system_count if there is none. */
+size_t find_system(const struct settings *settings, const char *name);
+
+#endif
