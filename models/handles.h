@@ -17,6 +17,7 @@ struct vl_model {
     json_t *config, *metadata;
     struct digest content_hash;
     struct mapping file, quantised_file;
+    size_t weight_bytes; /* that a run reads */
     struct pool pool;
 };
 

@@ -37,8 +37,10 @@ static vl_status bind(vl_model *model, const struct architecture *architecture, 
     char key[128];
     snprintf(key, sizeof key, "%s-%s-v%d", model->content_hash.hex,
              precision_name(model->info.precision), ARITHMETIC_VERSION);
-    return quantise_layers(&binder, model->info.precision, tensors ? key : NULL,
-                           &model->quantised_file);
+    TRY(quantise_layers(&binder, model->info.precision, tensors ? key : NULL,
+                        &model->quantised_file));
+    model->weight_bytes = binder.bytes;
+    return VL_OK;
 }
 
 static vl_status bind_seeded(vl_model *model, const struct architecture *architecture,

@@ -213,6 +213,7 @@ static const float *cleaned(struct binder *binder, const char *name, float *valu
 const float *keep_vector(struct binder *binder, const char *name, const float *values, size_t count)
 {
     struct shape shape = SHAPE(round_up(count, PANEL));
+    binder->bytes += shape_elements(shape) * sizeof(float);
     if (binder->origin == CONVERTED)
         return stored(binder, name, shape);
     float *copy = values ? reserve(binder, name, shape) : NULL;
@@ -224,6 +225,7 @@ const float *keep_panels(struct binder *binder, const char *name, const float *w
 {
     size_t depth = taps * inputs;
     struct shape shape = SHAPE(divide_up(outputs, PANEL), depth, PANEL);
+    binder->bytes += shape_elements(shape) * sizeof(float);
     if (binder->origin == CONVERTED)
         return stored(binder, name, shape);
     float *panels = weights ? reserve(binder, name, shape) : NULL;

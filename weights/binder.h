@@ -22,6 +22,8 @@ struct binder {
     struct pool *pool;                /* lives as long as the model */
     vl_status status;
 
+    size_t bytes; /* of the weights bound so far */
+
     const json_t *settings; /* as published, with much that is not used */
     bool *is_read;          /* for each published tensor */
     struct tensor *kept;    /* what a converted file will hold */

@@ -133,6 +133,7 @@ vl_status quantise_layers(struct binder *binder, vl_precision precision, const c
         layer->precision = layer_precision(&binder->reducible[i], precision);
         layer->panels = tensors[2 * i].data;
         layer->scale = tensors[2 * i + 1].data;
+        binder->bytes -= tensors[2 * i].shape[0] * (sizeof(float) - value_size(layer->precision));
     }
     return VL_OK;
 }

@@ -114,16 +114,32 @@ INLINE int full_rows(vl_precision precision)
                                    : TILE_ROWS_INT8;
 }
 
+INLINE void tile_of(const struct tile *tile, int rows, int panels, vl_precision precision)
+{
+    if (rows > full_rows(precision))
+        return;
+    if (precision == VL_FP32)
+        float_tile(tile, rows, panels * PANEL_VECS);
+    else
+        integer_tile(tile, rows, panels * PANEL_VECS, precision);
+}
+
 /* Turns the row count into a constant, so that each count gets its own loop. */
 INLINE void any_tile(const struct tile *tile, size_t rows, int panels, vl_precision precision)
 {
-    UNROLL
-    for (int count = full_rows(precision); count >= 1; count--) {
-        if (rows == (size_t)count && precision == VL_FP32)
-            float_tile(tile, count, panels * PANEL_VECS);
-        else if (rows == (size_t)count)
-            integer_tile(tile, count, panels * PANEL_VECS, precision);
-    }
+    _Static_assert(TILE_ROWS <= 6, "a taller tile needs more cases");
+    if (rows == 6)
+        tile_of(tile, 6, panels, precision);
+    else if (rows == 5)
+        tile_of(tile, 5, panels, precision);
+    else if (rows == 4)
+        tile_of(tile, 4, panels, precision);
+    else if (rows == 3)
+        tile_of(tile, 3, panels, precision);
+    else if (rows == 2)
+        tile_of(tile, 2, panels, precision);
+    else
+        tile_of(tile, 1, panels, precision);
 }
 
 INLINE void prefetch(const void *from, size_t bytes)

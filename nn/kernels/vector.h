@@ -10,7 +10,12 @@
 
 /* Functions that take their sizes as constants, and whose loops must vanish into registers. */
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* sanitised builds cannot unroll */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 64")
+#endif
 
 enum { PANEL_VECS = PANEL / LANES, CACHE_LINE = 64 };
 

@@ -64,17 +64,12 @@ static inline void ivec_store_int8(void *to, ivec x)
     _mm_storel_epi64(to, _mm_packs_epi16(words, words));
 }
 
-/* Keeps a running sum where it is. Integer addition is associative, and compilers otherwise
- * regroup an unrolled loop until it no longer fits in the registers. */
-static inline ivec pinned(ivec sum)
-{
-    __asm__("" : "+x"(sum));
-    return sum;
-}
-
+/* The addition is spelt out to keep the sum in its register. Integer addition is associative, and
+ * compilers otherwise regroup an unrolled loop until it no longer fits in the registers. */
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
-    return pinned(sum + (ivec)_mm256_madd_epi16((__m256i)a, (__m256i)b));
+    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16((__m256i)a, (__m256i)b)));
+    return sum;
 }
 
 static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
