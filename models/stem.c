@@ -62,11 +62,11 @@ struct matrix run_stem(struct pass *pass, const struct stem *stem, struct matrix
 
 void bind_stem(struct binder *binder, struct stem *stem, const char *prefix)
 {
-    bool has_bias = config_flag(binder, "conv_bias",
-                                has_tensor(binder, bind_name(binder, "%s0.conv.bias", prefix)));
-    const char *norm = config_text(
-        binder, "feat_extract_norm",
-        has_tensor(binder, bind_name(binder, "%s1.layer_norm.weight", prefix)) ? "layer" : "group");
+    bool has_bias =
+        config_flag(binder, "conv_bias", count_tensors(binder, prefix, ".conv.bias") > 0);
+    const char *norm =
+        config_text(binder, "feat_extract_norm",
+                    count_tensors(binder, prefix, ".layer_norm.") > 1 ? "layer" : "group");
     stem->has_layer_norms = strcmp(norm, "layer") == 0;
     stem->count = max_size(1, config_count(binder, "conv_dim", count_tensors(binder, prefix, ".")));
     stem->hop = stem->span = 1;

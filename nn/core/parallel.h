@@ -13,6 +13,10 @@ typedef void parallel_task(void *job, size_t index, int thread);
  * parallel_for it runs on the calling thread alone. */
 void parallel_for(int threads, size_t count, parallel_task *task, void *job);
 
+/* The same for tasks over neighbouring memory: each thread works through a share of its own, whose
+ * data it is likely to have in cache from the last sweep, and only then helps the others. */
+void parallel_sweep(int threads, size_t count, parallel_task *task, void *job);
+
 /* `requested` if it is positive, else the number of cores that this process may use. */
 int thread_count(int requested);
 

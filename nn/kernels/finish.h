@@ -4,47 +4,81 @@
 
 #include "nn/kernels/functions.h"
 
-/* A missing scale is 1 and a missing shift is -0, which change no bit. */
-INLINE vec load_or(const float *vector, size_t column, size_t count, float missing)
+/* Vectors taken together, so that each choice is made once for several of them. */
+enum { BUNDLE = LANES > 1 ? 4 : 1 };
+
+/* `count` columns from `column`: whole vectors, or part of a single one. */
+struct bundle {
+    size_t column, count;
+    int vecs;
+};
+
+INLINE vec load_part(const float *row, struct bundle at, int v)
 {
-    return vector ? vec_load_first(vector + column, count, missing) : vec_set(missing);
+    return vec_load_first(row + at.column + (size_t)v * LANES, at.count, 1);
 }
 
-/* `count` columns, at most LANES, down all the rows. */
-INLINE void finish_columns(struct matrix x, const struct epilogue *epilogue, struct matrix y,
-                           size_t column, size_t count, enum function first, enum function last)
+INLINE void scale_and_shift(vec *x, struct bundle at, const float *scale, const float *shift)
 {
-    vec scale = load_or(epilogue->scale, column, count, 1);
-    vec bias = load_or(epilogue->bias, column, count, -0.0F);
-    vec norm_scale = load_or(epilogue->norm_scale, column, count, 1);
-    vec norm_shift = load_or(epilogue->norm_shift, column, count, -0.0F);
-    struct matrix residual = epilogue->residual;
-    for (size_t row = 0; row < y.rows; row++) {
-        vec value = vec_load_first(row_of(x, row) + column, count, 1);
-        value = vec_apply(first, vec_fma(value, scale, bias));
-        value = vec_apply(last, vec_fma(value, norm_scale, norm_shift));
-        if (residual.data)
-            value += vec_load_first(row_of(residual, row) + column, count, 0);
-        vec_store_first(row_of(y, row) + column, count, value);
+    if (scale && shift) {
+        UNROLL
+        for (int v = 0; v < at.vecs; v++)
+            x[v] = vec_fma(x[v], load_part(scale, at, v), load_part(shift, at, v));
+    } else if (scale || shift) {
+        UNROLL
+        for (int v = 0; v < at.vecs; v++)
+            x[v] = scale ? x[v] * load_part(scale, at, v) : x[v] + load_part(shift, at, v);
     }
+}
+
+INLINE void activate(vec *x, struct bundle at, enum function function)
+{
+    if (function == GELU) {
+        UNROLL
+        for (int v = 0; v < at.vecs; v++)
+            x[v] = vec_gelu(x[v]);
+    } else if (function == RELU) {
+        UNROLL
+        for (int v = 0; v < at.vecs; v++)
+            x[v] = vec_relu(x[v]);
+    } else if (function != IDENTITY) {
+        UNROLL
+        for (int v = 0; v < at.vecs; v++)
+            x[v] = vec_apply(function, x[v]);
+    }
+}
+
+INLINE void finish_bundle(const float *x, const struct epilogue *epilogue, const float *residual,
+                          float *y, struct bundle at)
+{
+    vec values[BUNDLE];
+    UNROLL
+    for (int v = 0; v < at.vecs; v++)
+        values[v] = load_part(x, at, v);
+    scale_and_shift(values, at, epilogue->scale, epilogue->bias);
+    activate(values, at, epilogue->first);
+    scale_and_shift(values, at, epilogue->norm_scale, epilogue->norm_shift);
+    activate(values, at, epilogue->last);
+    scale_and_shift(values, at, NULL, residual);
+    UNROLL
+    for (int v = 0; v < at.vecs; v++)
+        vec_store_first(y + at.column + (size_t)v * LANES, at.count, values[v]);
 }
 
 static void finish(struct matrix x, const struct epilogue *epilogue, struct matrix y)
 {
-    enum function first = epilogue->first, last = epilogue->last;
-    for (size_t column = 0; column < y.columns; column += LANES) {
-        size_t count = y.columns - column;
-        bool is_common = count >= LANES && last == IDENTITY;
-        if (is_common && first == IDENTITY)
-            finish_columns(x, epilogue, y, column, LANES, IDENTITY, IDENTITY);
-        else if (is_common && first == RELU)
-            finish_columns(x, epilogue, y, column, LANES, RELU, IDENTITY);
-        else if (is_common && first == GELU)
-            finish_columns(x, epilogue, y, column, LANES, GELU, IDENTITY);
-        else if (count >= LANES && first == IDENTITY && last == GELU)
-            finish_columns(x, epilogue, y, column, LANES, IDENTITY, GELU);
-        else
-            finish_columns(x, epilogue, y, column, count, first, last);
+    const struct epilogue steps = *epilogue; /* a copy that no store can alias */
+    const size_t width = (size_t)BUNDLE * LANES;
+    for (size_t row = 0; row < y.rows; row++) {
+        const float *from = row_of(x, row),
+                    *residual = steps.residual.data ? row_of(steps.residual, row) : NULL;
+        float *to = row_of(y, row);
+        size_t column = 0;
+        for (; column + width <= y.columns; column += width)
+            finish_bundle(from, &steps, residual, to, (struct bundle){column, width, BUNDLE});
+        for (; column < y.columns; column += LANES)
+            finish_bundle(from, &steps, residual, to,
+                          (struct bundle){column, y.columns - column, 1});
     }
 }
 

@@ -67,11 +67,16 @@ INLINE vec vec_erf(vec x)
     return vec_with_sign(1.0F - vec_erfc(vec_abs(x)), x);
 }
 
+INLINE vec vec_relu(vec x)
+{
+    return vec_max(vec_set(0), x);
+}
+
 /* x (1 + erf(x / sqrt 2)) / 2, in a form with no cancellation for negative x. */
 INLINE vec vec_gelu(vec x)
 {
     vec size = vec_abs(x), tail = vec_erfc(size * 0.707106769F);
-    return vec_fma(vec_max(vec_set(-8), size * -0.5F), tail, vec_max(vec_set(0), x));
+    return vec_fma(vec_max(vec_set(-8), size * -0.5F), tail, vec_relu(x));
 }
 
 INLINE vec vec_tanh(vec x)
@@ -89,13 +94,10 @@ INLINE vec vec_sigmoid(vec x)
     return vec_if_less(x, vec_set(0), e, vec_set(1)) / (1.0F + e);
 }
 
-INLINE vec vec_apply(enum function function, vec x)
+/* The rarer functions, out of line. */
+static __attribute__((noinline)) vec vec_apply(enum function function, vec x)
 {
     switch (function) {
-    case RELU:
-        return vec_max(vec_set(0), x);
-    case GELU:
-        return vec_gelu(x);
     case TANH:
         return vec_tanh(x);
     case SIGMOID:
@@ -104,10 +106,8 @@ INLINE vec vec_apply(enum function function, vec x)
         return vec_exp(x);
     case LOG:
         return vec_log(x);
-    case ERF:
-        return vec_erf(x);
     default:
-        return x;
+        return vec_erf(x);
     }
 }
 

@@ -166,6 +166,7 @@ INLINE void multiply_chunk(const struct product *product, struct tile chunk, boo
             width = panels - panel >= TILE_PANELS ? TILE_PANELS : 1;
             tile.panels = chunk.panels + panel * tile.panel_step;
             tile.sums = row_of(sums, row) + panel * PANEL;
+
             for (size_t i = panel; i < panel + width; i++)
                 prefetch(ahead + i * tile.panel_step, share);
             if (width == TILE_PANELS)

@@ -105,7 +105,7 @@ static void sum_columns(struct matrix x, struct matrix weights, const float *cen
     }
 }
 
-enum { STRIP = 128 };
+enum { STRIP = 256 };
 enum sweep { FIND_LARGEST, EXPONENTIATE, MULTIPLY };
 
 /* One visit to each element of a strip, with a value for each of its columns. */

@@ -86,7 +86,7 @@ void run_tasks(struct pass *pass, enum work kind, size_t count, parallel_task *t
     if (pass->is_rehearsal)
         return;
     double start = clock_seconds();
-    parallel_for(pass->threads, count, task, job);
+    parallel_sweep(pass->threads, count, task, job);
     pass->seconds[kind] += clock_seconds() - start;
 }
 

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { COLUMNS_PER_TASK = 64 };
+/* Narrower strips defeat the processor's prefetcher. */
+enum { COLUMNS_PER_TASK = 256 };
 
 struct pooling_job {
     const struct kernels *kernels;
