@@ -49,16 +49,20 @@ static char separator_of(const char *line)
     return ' ';
 }
 
-/* A header, perhaps of column numbers, or a title. */
+/* A title, or a header of names or of column numbers. */
 static bool is_heading(char **fields, size_t count)
 {
-    double value;
+    size_t numbers = 0, in_sequence = 0;
+    for (size_t i = 1; i < count; i++) {
+        char *end;
+        double value = strtod(fields[i], &end); /* takes "nan" too, so that its row is refused */
+        numbers += end > fields[i] || fields[i][0] == ',';
+        in_sequence += end > fields[i] && !*end && value == (double)(i - 1);
+    }
     char name[32];
     snprintf(name, sizeof name, "%s", fields[0]);
-    for (size_t i = 1; i < count; i++)
-        if (parse_number(fields[i], &value))
-            return count == 2 || !*name || is_one_of(column_name(name), UTTERANCE_COLUMN);
-    return true;
+    bool names_ids = !*name || is_one_of(column_name(name), UTTERANCE_COLUMN);
+    return numbers == 0 || count == 2 || (names_ids && in_sequence == count - 1);
 }
 
 static vl_status read_row(char *line, char **fields, struct pool *pool,
@@ -251,13 +255,14 @@ vl_status embedding_writer_add(struct embedding_writer *writer, const char *id, 
         const struct npy_array array = {.tensor = {id, DTYPE_F32, 1, {size}, {1}, values}};
         return blame(writer->output.path, npz_add(&writer->archive, &array));
     }
-    fputs(id, stream);
     if (writer->format == FORMAT_ARK) {
+        fputs(id, stream);
         fwrite(" \0BFV \4", 1, 7, stream);
         fwrite(&(uint32_t){(uint32_t)size}, sizeof(uint32_t), 1, stream);
         fwrite(values, sizeof *values, size, stream);
         return VL_OK;
     }
+    write_field(stream, id, '\t');
     for (size_t i = 0; i < size; i++)
         fprintf(stream, "\t%.9g", values[i]); /* nine digits give a float back exactly */
     fputc('\n', stream);

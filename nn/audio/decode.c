@@ -21,11 +21,15 @@ enum { BLOCK_SAMPLES = 8192, HEAD_BYTES = 1024 };
 /* A program that writes WAV to a pipe cannot know the length, and declares at least this. */
 #define UNKNOWN_DATA_BYTES 0x7f000000
 
+/* An MP3's length, guessed from its first frame, can be this many times too long. */
+#define MP3_BIT_RATE_RANGE 10
+
 struct decoder {
     int descriptor; /* of a file that can seek */
+    off_t size;
     SNDFILE *file;
     SF_INFO info;
-    bool length_is_exact;    /* else info.frames is only an upper bound */
+    bool length_is_exact;    /* else info.frames is a guess, or SF_COUNT_MAX */
     sf_count_t first, count; /* the frames wanted */
 };
 
@@ -46,19 +50,19 @@ static vl_status too_long(void)
 }
 
 /* FLAC and MP3 decoders seek, so what comes down a pipe is first copied to a file in memory. */
-static vl_status spool(int from, int to)
+static vl_status spool(int from, struct decoder *decoder)
 {
     char block[1 << 16];
-    long long total = 0;
+    int to = decoder->descriptor;
     for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(from, block, sizeof block))) != 0;) {
         if (size < 0 || write(to, block, (size_t)size) != size)
             return system_failure("read");
-        if ((total += size) > MAX_AUDIO_BYTES)
+        if ((decoder->size += size) > MAX_AUDIO_BYTES)
             return too_large();
     }
     if (lseek(to, 0, SEEK_SET) != 0)
         return system_failure("read");
-    return total > 0 ? VL_OK : FAIL(VL_ERROR_FORMAT, "no data came");
+    return decoder->size > 0 ? VL_OK : FAIL(VL_ERROR_FORMAT, "no data came");
 }
 
 static vl_status make_seekable(int descriptor, struct decoder *decoder)
@@ -75,7 +79,8 @@ static vl_status make_seekable(int descriptor, struct decoder *decoder)
         is_regular ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : memfd_create("audio", MFD_CLOEXEC);
     if (decoder->descriptor < 0)
         return system_failure("read");
-    return is_regular ? VL_OK : spool(descriptor, decoder->descriptor);
+    decoder->size = is_regular ? info.st_size : 0;
+    return is_regular ? VL_OK : spool(descriptor, decoder);
 }
 
 /* The bytes at `offset`, padded with zeros and so also a string. */
@@ -120,12 +125,15 @@ static bool header_promises_more(const struct decoder *decoder)
     default:
         break;
     }
-    static const char *const data_chunks[] = {"\ndata : ", " SSND : ", " Data Size   : "};
-    for (size_t i = 0; i < COUNT_OF(data_chunks); i++) {
-        const char *entry = strstr(log, data_chunks[i]);
+    /* Such as "data : 32000 (should be 100)", for WAV, AIFF, AU, W64 and RF64. */
+    static const char *const labels[] = {"\ndata : ", " SSND : ", " Data Size   : ", "\nriff : ",
+                                         " Riff size : "};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        const char *entry = strstr(log, labels[i]);
         char *rest = NULL;
-        long long declared = entry ? strtoll(entry + strlen(data_chunks[i]), &rest, 10) : 0;
-        if (declared > 0 && declared < UNKNOWN_DATA_BYTES && strncmp(rest, " (should be", 11) == 0)
+        long long declared = entry ? strtoll(entry + strlen(labels[i]), &rest, 10) : 0;
+        if (declared > 0 && declared < UNKNOWN_DATA_BYTES && strncmp(rest, " (should be", 11) == 0 &&
+            number_after(rest, " (should be") < declared)
             return true;
     }
     return false;
@@ -172,7 +180,8 @@ static vl_status select_frames(struct decoder *decoder, struct segment segment)
         return FAIL(VL_ERROR_AUDIO, "the segment from %g to %g s lies outside its %.2f s",
                     segment.start, end / rate, frames / rate);
     double count = fmax(fmin(end, frames) - first, 0), limit = MAX_AUDIO_SECONDS * rate;
-    if (first >= 0x1p62 || (count > limit && decoder->info.frames != SF_COUNT_MAX))
+    double slack = decoder->length_is_exact ? 1 : MP3_BIT_RATE_RANGE;
+    if (first >= 0x1p62 || (count > slack * limit && decoder->info.frames != SF_COUNT_MAX))
         return too_long();
     decoder->first = (sf_count_t)first;
     decoder->count = (sf_count_t)fmin(count, limit + 1);
@@ -239,6 +248,19 @@ static vl_status read_frames(const struct decoder *decoder, struct audio *audio)
     return VL_OK;
 }
 
+/* Without a stated length libsndfile guesses one from the first frame's bit rate, and stops there
+ * even if frames remain. */
+static bool stopped_early(const struct decoder *decoder, const struct audio *audio)
+{
+    if (decoder->length_is_exact || decoder->first + (sf_count_t)audio->count < decoder->info.frames)
+        return false;
+    char head[HEAD_BYTES + 1];
+    off_t offset = lseek(decoder->descriptor, 0, SEEK_CUR), left = decoder->size - offset;
+    peek(decoder, offset, head);
+    bool at_frame = (head[0] & 0xff) == 0xff && (head[1] & 0xe0) == 0xe0;
+    return at_frame && left > HEAD_BYTES * 4 && left > decoder->size / 100;
+}
+
 static vl_status decode(const struct decoder *decoder, struct audio *audio)
 {
     audio->rate = decoder->info.samplerate;
@@ -250,6 +272,8 @@ static vl_status decode(const struct decoder *decoder, struct audio *audio)
     if (decoder->length_is_exact && audio->count < (size_t)decoder->count)
         return FAIL(VL_ERROR_FORMAT, "truncated: it holds %.2f s of the %.2f s in its header",
                     (double)audio->count / audio->rate, (double)decoder->count / audio->rate);
+    if (stopped_early(decoder, audio))
+        return FAIL(VL_ERROR_FORMAT, "an MP3 of variable bit rate that does not state its length cannot be read whole; convert it to WAV or FLAC");
     return audio->count > 0 ? VL_OK : FAIL(VL_ERROR_AUDIO, "too short: it holds no samples");
 }
 

@@ -1,0 +1,18 @@
+"""Rewrites tests/fixtures/embeddings with NumPy and kaldiio."""
+
+from pathlib import Path
+
+import kaldiio
+import numpy as np
+
+folder = Path(__file__).parents[1] / "fixtures" / "embeddings"
+folder.mkdir(exist_ok=True)
+ids = ["s/b", "007"]
+matrix = np.array([[0.25, 4, 8], [1, -2.5, 0]])
+vectors = dict(zip(ids, matrix.astype(np.float32), strict=True))
+
+np.savez(folder / "vectors.npz", **vectors)
+np.savez_compressed(folder / "matrix.npz", ids=ids, embeddings=np.asfortranarray(matrix))
+kaldiio.save_ark(str(folder / "float.ark"), vectors)
+kaldiio.save_ark(str(folder / "text.ark"), vectors, text=True)
+kaldiio.save_ark(str(folder / "double-rows.ark"), dict(zip(ids, matrix[:, None], strict=True)))
