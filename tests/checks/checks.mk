@@ -8,7 +8,7 @@ FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard))
 C_FILES = $(filter %.c %.h,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 SHELL_FILES = $(shell grep -lsE '^.(!/usr/bin/env bash| shellcheck shell=)' /dev/null \
-	$(filter-out %.md tests/cli/% tests/real/%,$(FILES)))
+	$(filter-out %.md tests/%.sh,$(FILES)))
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 
 .PHONY: lint lint-format lint-tidy lint-python lint-shell format sanitise

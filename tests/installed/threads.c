@@ -73,7 +73,7 @@ static void share(const char *name, const char *audio)
     pthread_barrier_init(&start, NULL, THREADS);
     struct job jobs[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        jobs[i] = (struct job){model, audio, .seconds = 0.6 + 0.2 * i, .start = &start};
+        jobs[i] = (struct job){model, audio, .seconds = 0.3 + 0.1 * i, .start = &start};
         jobs[i].expected = run(&jobs[i]);
     }
     require(!same_results(model, jobs[0].expected, jobs[THREADS - 1].expected),
