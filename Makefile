@@ -3,7 +3,7 @@
 # make demo       an audit from start to finish; CORPUS=DIR takes your own speech
 # make install    into PREFIX, /usr/local by default
 # The other targets are described in the *.mk files under tools/, tests/ and bench/.
-BUILD ?= build
+BUILD = build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
@@ -52,6 +52,9 @@ packages:
 $(BUILD)/%.o: %.c | packages
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ISA_FLAGS_$(notdir $*)) -MMD -MP -c $< -o $@
+
+# Sanitisers take minutes to compile the unrolled kernels, unless these get flags of their own.
+$(BUILD)/nn/kernels/%.o: ALL_CFLAGS += $(KERNEL_CFLAGS)
 
 $(BUILD)/internal.a: $(call objects_of,nn weights models audit)
 	$(RM) $@ && $(AR) rcs $@ $^

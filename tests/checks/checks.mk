@@ -43,4 +43,4 @@ SANITISERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-rec
 sanitise:
 	@ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
 		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 SANITISED=1 \
-		$(MAKE) test BUILD=$(BUILD)/sanitise CFLAGS='-O1 -g1 $(SANITISERS)'
+		$(MAKE) test BUILD=$(BUILD)/sanitise CFLAGS='-O1 -g1 $(SANITISERS)' KERNEL_CFLAGS=-Og

@@ -14,8 +14,9 @@ $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_MAIN) $(BUILD)/i
 test-programs: $(FUZZ_NAMES:%=$(BUILD)/tests/fuzz/fuzz_%)
 
 # $(call build_fuzzers,NAMES)
-build_fuzzers = $(MAKE) BUILD=$(BUILD)/fuzz CC=clang FUZZ_MAIN= LDFLAGS=-fsanitize=fuzzer \
+build_fuzzers = $(MAKE) -s BUILD=$(BUILD)/fuzz CC=clang FUZZ_MAIN= LDFLAGS=-fsanitize=fuzzer \
 	CFLAGS='-O1 -g1 $(SANITISERS) -fsanitize=fuzzer-no-link' \
+	KERNEL_CFLAGS='-O0 -fno-sanitize=fuzzer-no-link,undefined' \
 	$(1:%=$(BUILD)/fuzz/tests/fuzz/fuzz_%)
 
 # $(call run_fuzzer,NAME,CORPUS,OPTIONS)

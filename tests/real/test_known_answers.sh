@@ -3,7 +3,8 @@ test_the_published_embedding() {
     voxleak embed -m "$MODELS/ecapa-voxceleb.safetensors" "$DATA/known-answer/spk1_snt1.wav" -o e.tsv
     local column=2
     for expected in 9.5570 12.869 21.377 -15.700 12.040; do
-        near "$(cut -f $((column++)) e.tsv)" "$expected" 0.001
+        near "$(cut -f "$column" e.tsv)" "$expected" 0.001
+        column=$((column + 1))
     done
 }
 
