@@ -213,14 +213,19 @@ static vl_status read_labels(const struct kaldi *kaldi, const char *name)
         TRY(corpus_widen(corpus, &(struct attributes){names, 1}));
         attribute = attribute_index(&corpus->attributes, names[0]);
     }
+    size_t used = 0;
     for (size_t i = 0; i < list.count; i++) {
         struct utterance *utterance = corpus_find(corpus, list.entries[i].key);
+        used += utterance != NULL;
         if (utterance && attribute == NO_ATTRIBUTE)
             utterance->text = list.entries[i].value;
         else if (utterance)
             utterance->values[attribute] = list.entries[i].value;
     }
-    return VL_OK;
+    if (used > 0 || list.count == 0)
+        return VL_OK;
+    return problems_add(kaldi->problems, PROBLEM_WARNING,
+                        "%s: no line starts with an utterance's id and a space", list.path);
 }
 
 static int is_label_file(const struct dirent *entry)

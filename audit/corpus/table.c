@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TITLE_LINES = 100, MAX_CELL_LINES = 100, MAX_HEADER_BYTES = 1 << 15 };
+enum { MAX_TITLE_LINES = 100, MAX_HEADER_BYTES = 1 << 15 };
+enum { MAX_CELL_LINES = 100, MAX_CELL_BYTES = 1 << 16 }; /* of a cell with line breaks */
 
 /* The more of these a line has, the likelier it is the header and not a title. */
 #define USUAL_COLUMNS                                                                              \
@@ -178,28 +179,34 @@ static vl_status read_header(struct reader *reader)
 
 /* ---- Rows ---- */
 
-/* A quoted cell may hold line breaks, which become spaces. */
+/* A quoted cell may hold line breaks, which become spaces. In TSV, a quote that is not closed
+ * before the next tab is plain text. */
 static vl_status join_lines(struct reader *reader, struct text_line *line)
 {
-    if (line_quoting(line->text, reader->separator) != QUOTES_OPEN)
+    enum quoting quoting = line_quoting(line->text, reader->separator);
+    if (quoting != QUOTES_OPEN)
         return VL_OK;
-    enum quoting quoting = QUOTES_OPEN;
+    bool is_tsv = reader->separator == '\t';
     char *text = line->text;
     size_t next = reader->next;
-    for (; quoting == QUOTES_OPEN && next < reader->line_count &&
-           next - reader->next < MAX_CELL_LINES && strlen(text) < MAX_LINE_BYTES;
-         next++) {
-        if (!(text = pool_printf(reader->pool, "%s %s", text, reader->lines[next].text)))
+    for (; quoting == QUOTES_OPEN && next < reader->line_count; next++) {
+        const char *more = reader->lines[next].text;
+        if (next - reader->next == MAX_CELL_LINES || strlen(text) > MAX_CELL_BYTES ||
+            (is_tsv && more[strcspn(more, "\"\t")] == '\t'))
+            break;
+        if (!(text = pool_printf(reader->pool, "%s %s", text, more)))
             return VL_ERROR_MEMORY;
         quoting = line_quoting(text, reader->separator);
     }
-    if (quoting != QUOTES_SOUND)
+    if (quoting == QUOTES_SOUND) {
+        line->text = text;
+        reader->next = next;
+    } else if (!is_tsv) {
         return FAIL(VL_ERROR_FORMAT,
                     "%s:%zu: a quote is never closed; put the whole cell in quotes, and double "
                     "those inside it",
                     reader->table->path, line->number);
-    line->text = text;
-    reader->next = next;
+    }
     return VL_OK;
 }
 
@@ -222,7 +229,7 @@ static vl_status read_row(struct reader *reader)
     if (line.text[0] == reader->comment ||
         (strncmp(line.text, "# ", 2) == 0 && (separator == ' ' || !strchr(line.text, separator))))
         return VL_OK;
-    if (!reader->plain_quotes && separator != '\t')
+    if (!reader->plain_quotes)
         TRY(join_lines(reader, &line));
 
     size_t columns = (size_t)table->column_count;
@@ -300,6 +307,18 @@ static int compare_entries(const void *a, const void *b)
     return order ? order : (x->line > y->line) - (x->line < y->line);
 }
 
+static bool is_two_columns(const struct reader *reader)
+{
+    bool has_values = false;
+    for (size_t i = 0; i < reader->line_count; i++) {
+        const char *line = reader->lines[i].text, *tab = strchr(line, '\t');
+        if (!tab || tab == line || strchr(tab + 1, '\t'))
+            return false;
+        has_values |= tab[1] != '\0';
+    }
+    return has_values;
+}
+
 vl_status keyed_list_read(struct pool *pool, const char *path, struct keyed_list *list)
 {
     *list = (struct keyed_list){0};
@@ -309,9 +328,10 @@ vl_status keyed_list_read(struct pool *pool, const char *path, struct keyed_list
     list->path = names.path;
     if (!(list->entries = POOL_NEW(pool, struct entry, reader.line_count)))
         return VL_ERROR_MEMORY;
+    bool tabbed = is_two_columns(&reader);
     for (size_t i = 0; i < reader.line_count; i++) {
-        char *rest = trim(reader.lines[i].text);
-        char *key = strchr(rest, '\t') ? trim(strsep(&rest, "\t")) : take_word(&rest);
+        char *rest = reader.lines[i].text;
+        char *key = tabbed ? trim(strsep(&rest, "\t")) : take_word(&rest);
         list->entries[list->count++] = (struct entry){key, trim(rest), reader.lines[i].number};
     }
     qsort(list->entries, list->count, sizeof *list->entries, compare_entries);

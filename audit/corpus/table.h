@@ -50,7 +50,7 @@ void write_field(FILE *stream, const char *text, char separator);
 char *unguard_field(char *field);
 
 /* ---- Kaldi's lists, such as `text` and `utt2spk`: a key, then the rest of the line.
- * On a line with a tab the key ends there, and so may hold spaces. ---- */
+ * If every line has one tab, the keys end there and so may hold spaces. ---- */
 
 struct entry {
     const char *key, *value; /* the value may be "" */

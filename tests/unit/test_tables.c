@@ -54,6 +54,7 @@ TEST(a_table_reads_the_same_however_it_was_saved)
         "utt\tsex\ttext\r007\tf\ta, \"b\"\r8\t\t\r",
         "\"utt\"\t\"sex\"\t\"text\"\n\"007\"\t\"f\"\t\"a, \"\"b\"\"\"\n\"8\"\t\"\"\t\"\"\n",
         " utt , sex , text \n 007\xc2\xa0, f ,\"a,\n\"\"b\"\"\"\n# the last\n8\n",
+        "utt\tsex\ttext\n007\tf\t\"a,\n\"\"b\"\"\"\n8\n",
         "One utt to a row\nutt  sex  text\n007  f    a, \"b\"\n8\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -83,12 +84,33 @@ TEST(an_ambiguous_table_is_refused_with_the_cause)
     assert_fails(table_read(&pool, "t.csv", "utt", &t), VL_ERROR_FORMAT, "UTF-16");
 }
 
+TEST(a_lone_quote_in_tsv_swallows_no_row)
+{
+    struct table t;
+    assert_ok(read_table("utt\ttext\n1\t\"a\n2\tb\"\n", &t));
+    assert_int_equal(t.row_count, 2);
+    assert_string_equal(t.rows[0].cells[1], "\"a");
+}
+
+TEST(a_key_holds_spaces_only_in_two_columns)
+{
+    static const char *const cases[][3] = {{"a b\tc d\ne\t\n", "a b", "c d"},
+                                           {"a b\tc\ne f\n", "a", "b\tc"},
+                                           {"a b\t\ne f\t\n", "a", "b"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct keyed_list list;
+        write_bytes("text", cases[i][0], strlen(cases[i][0]));
+        assert_ok(keyed_list_read(&pool, "text", &list));
+        assert_string_equal(list.entries[0].key, cases[i][1]);
+        assert_string_equal(list.entries[0].value, cases[i][2]);
+    }
+}
+
 TEST(written_fields_stay_text_and_read_back)
 {
     static const char *const cases[][2] = {
-        {"=1+1", "'=1+1"},        {"-x", "'-x"},           {"@a,b", "\"'@a,b\""},
-        {"'=1", "''=1"},          {"'tis", "'tis"},        {"a;=1", "\"a;=1\""},
-        {"<script>", "<script>"}, {"a\"b", "\"a\"\"b\""},
+        {"=1+1", "'=1+1"}, {"-x", "'-x"},        {"@a,b", "\"'@a,b\""},    {"'=1", "''=1"},
+        {"'tis", "'tis"},  {"a;=1", "\"a;=1\""}, {"<script>", "<script>"}, {"a\"b", "\"a\"\"b\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char field[32] = "";
@@ -145,7 +167,8 @@ TEST(a_speaker_is_found_loosely_only_if_unique)
 TEST(a_manifest_serves_as_a_speaker_table)
 {
     struct speaker_table t;
-    assert_ok(read_speakers("m.csv", "utt,speaker,length,sex\n1,a,3,\n2,a,4,F\n3,a,3,female\n", &t));
+    assert_ok(
+        read_speakers("m.csv", "utt,speaker,length,sex\n1,a,3,\n2,a,4,F\n3,a,3,female\n", &t));
     assert_int_equal(t.count, 1);
     assert_int_equal(t.attributes.count, 1);
     assert_string_equal(value_of(&t, "a", "sex"), "f");
@@ -159,6 +182,8 @@ int main(void)
         cmocka_unit_test(line_ends_are_counted_wherever_a_read_stops),
         cmocka_unit_test(a_table_reads_the_same_however_it_was_saved),
         cmocka_unit_test(an_ambiguous_table_is_refused_with_the_cause),
+        cmocka_unit_test(a_lone_quote_in_tsv_swallows_no_row),
+        cmocka_unit_test(a_key_holds_spaces_only_in_two_columns),
         cmocka_unit_test(written_fields_stay_text_and_read_back),
         cmocka_unit_test(numbers_take_a_decimal_comma),
         cmocka_unit_test(published_speaker_tables_are_read),

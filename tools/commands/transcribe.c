@@ -4,16 +4,27 @@
 
 #include <string.h>
 
-static vl_status print_one(void *user, const struct utterance *utterance,
-                           const struct result *result)
+static vl_status print_item(void *user, const struct utterance *utterance,
+                            const struct result *result)
+{
+    return inference_print_item(
+        user, json_pack("{ss ss}", "id", utterance->id, "text", result->transcript));
+}
+
+static vl_status print_spaced(void *user, const struct utterance *utterance,
+                              const struct result *result)
 {
     const struct inference *inference = user;
-    if (inference->batch.call->json)
-        return inference_print_item(
-            inference, json_pack("{ss ss}", "id", utterance->id, "text", result->transcript));
-    /* Kaldi's ids have no spaces. After one that has, a tab shows where it ends. */
-    const char *gap = strchr(utterance->id, ' ') ? "\t" : *result->transcript ? " " : "";
-    fprintf(inference->stream, "%s%s%s\n", utterance->id, gap, result->transcript);
+    const char *words = result->transcript;
+    fprintf(inference->stream, "%s%s%s\n", utterance->id, *words ? " " : "", words);
+    return VL_OK;
+}
+
+static vl_status print_tabbed(void *user, const struct utterance *utterance,
+                              const struct result *result)
+{
+    const struct inference *inference = user;
+    fprintf(inference->stream, "%s\t%s\n", utterance->id, result->transcript);
     return VL_OK;
 }
 
@@ -21,7 +32,12 @@ static vl_status transcribe(const struct call *call, struct inference *inference
 {
     TRY(inference_open(call, PRODUCT_TRANSCRIPT, inference));
     TRY(inference_read(inference));
-    return inference_print(inference, print_one);
+    /* Kaldi's ids have no spaces. If some here do, tabs show where they end. */
+    result_sink *print_line = print_spaced;
+    for (size_t i = 0; i < inference->corpus.count; i++)
+        if (strchr(inference->corpus.utterances[i].id, ' '))
+            print_line = print_tabbed;
+    return inference_print(inference, call->json ? print_item : print_line);
 }
 
 static enum exit_code run(struct call *call)

@@ -1,0 +1,144 @@
+"""How `voxleak embed` scales with files, duration and threads, on synthetic audio.
+
+files     time and memory for 1,000 and 10,000 files
+duration  time and memory for a recording and one ten times as long
+limits    time to refuse input past a limit, under a cap of 1 GiB
+threads   the speed-up of two threads on 100 files of 2 to 12 s
+"""
+
+import argparse
+import json
+import os
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import wave
+from dataclasses import dataclass
+from pathlib import Path
+
+RATE = 16000
+
+
+@dataclass
+class Usage:
+    wall: float
+    cpu: float
+    mib: float
+
+
+class Bench:
+    def __init__(self, program: str, folder: Path) -> None:
+        self.program = program
+        self.folder = folder
+        self.random = random.Random(1)
+
+    def noise(self, name: str, seconds: float) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        with wave.open(str(path), "wb") as file:
+            file.setparams((1, 2, RATE, 0, "NONE", ""))
+            file.writeframes(self.random.randbytes(2 * int(seconds * RATE)))
+        return path
+
+    def run(self, *arguments: str | Path, env: dict[str, str] | None = None) -> Usage:
+        """GNU time measures memory: a child of this process would start at this process's peak."""
+        report = self.folder / "usage"
+        timed = ["time", "-f", "%U %S %M", "-o", report, self.program, *arguments, "--quiet"]
+        start = time.perf_counter()
+        subprocess.run(list(map(str, timed)), check=True, stdout=subprocess.DEVNULL, env=env)
+        wall = time.perf_counter() - start
+        user, system, kib = map(float, report.read_text().split())
+        return Usage(wall, user + system, kib / 1024)
+
+    def files(self, models: list[str]) -> None:
+        home = self.folder / "home"
+        env = {**os.environ, "VOXLEAK_HOME": str(home)}
+        for count in (1000, 10000):
+            for i in range(count):
+                self.noise(f"{count}/{i}.wav", 1)
+        for model in models:
+            usages = []
+            for count in (1000, 10000):
+                shutil.rmtree(home, ignore_errors=True)
+                corpus, output = self.folder / str(count), self.folder / "out.ark"
+                usages.append(self.run("embed", "-m", model, corpus, "-o", output, env=env))
+            compare(f"{model}, 1,000 and 10,000 files", *usages)
+
+    def duration(self, models: list[str], seconds: float) -> None:
+        clips = [self.noise(f"{n}.wav", n * seconds) for n in (1, 10)]
+        for model in models:
+            inspect = [self.program, "inspect", "--json", model]
+            about = json.loads(subprocess.run(inspect, check=True, capture_output=True).stdout)
+            command = "transcribe" if about["transcribes"] else "embed"
+            options = ["-m", model, "--no-cache", "--max-seconds", "inf", "--threads", "1"]
+            usages = [self.run(command, *options, clip) for clip in clips]
+            compare(f"{model}, {seconds:g} and {10 * seconds:g} s", *usages)
+
+    def limits(self) -> None:
+        long, large = self.noise("long.wav", 0), self.noise("large.wav", 1)
+        with long.open("r+b") as file:
+            file.seek(40)
+            file.write((2 * RATE * 7200).to_bytes(4, "little"))
+            file.truncate(44 + 2 * RATE * 7200)
+        os.truncate(large, 5 << 30)
+        wide, tall = self.folder / "wide.csv", self.folder / "tall.csv"
+        wide.write_text("x" * (50 << 20))
+        tall.write_text("path\n" + "a/b/c/d.wav\n" * 6_000_000)
+        for path in (long, large, wide, tall):
+            start = time.perf_counter()
+            result = subprocess.run(
+                [self.program, "embed", "-m", "fbank-stats", str(path)],
+                check=False,
+                capture_output=True,
+                text=True,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)),
+            )
+            if "limit" not in result.stderr:
+                sys.exit(f"{path.name} was not refused as past a limit: {result.stderr}")
+            print(f"{path.name}: refused in {time.perf_counter() - start:.3f} s")
+
+    def threads(self, models: list[str], rounds: int) -> None:
+        for i in range(100):
+            self.noise(f"100/{i}.wav", self.random.uniform(2, 12))
+        for model in models:
+            embed = ["embed", "-m", model, "--no-cache", str(self.folder / "100"), "--threads"]
+            pairs = [[self.run(*embed, n).wall for n in "12"] for _ in range(rounds)]
+            one, two = map(min, zip(*pairs, strict=True))
+            print(f"{model}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.3f}x")
+
+
+def compare(label: str, small: Usage, large: Usage) -> None:
+    print(label)
+    for name, unit in (("wall", "s"), ("cpu", "s"), ("mib", "MiB")):
+        before, after = getattr(small, name), getattr(large, name)
+        print(f"  {name:4} {before:9.2f} {after:9.2f} {unit:3} {after / max(before, 0.01):6.2f}x")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=["files", "duration", "limits", "threads"])
+    parser.add_argument("models", nargs="*", default=["fbank-stats"], help="for files: paths")
+    parser.add_argument("--voxleak", default="build/voxleak")
+    parser.add_argument("--seconds", type=float, default=6, help="of the shorter recording")
+    parser.add_argument("--rounds", type=int, default=3, help="for threads; the best counts")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(options.voxleak, Path(folder))
+        if options.what == "files":
+            bench.files(options.models)
+        elif options.what == "duration":
+            bench.duration(options.models, options.seconds)
+        elif options.what == "limits":
+            bench.limits()
+        else:
+            bench.threads(options.models, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
