@@ -1,7 +1,8 @@
-# make bench-kernels    the matrix product in each precision, against the measured peak
-.PHONY: bench-kernels
-bench-kernels: $(BUILD)/bench/kernels
-	$<
+# make bench-kernels      the matrix product in each precision, against the measured peak
+# make bench-functions    the errors of exp, log, tanh and erf over all floats
+.PHONY: bench-kernels bench-functions
+bench-kernels bench-functions: bench-%: $(BUILD)/bench/%
+	@$<
 
-$(BUILD)/bench/kernels: $(BUILD)/bench/kernels.o $(BUILD)/internal.a
+$(addprefix $(BUILD)/bench/,kernels functions): %: %.o $(BUILD)/internal.a
 	$(LINK) $^ $(LIBS) -o $@

@@ -1,0 +1,217 @@
+"""Runs voxleak and its peers in turns, each in a process of its own. One that waits is stopped, so
+that its spinning threads take nothing from the one that runs."""
+
+import json
+import os
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+HERE = Path(__file__).parent
+RATE = 16000
+TUNED_ALLOCATOR = ":".join(
+    f"glibc.malloc.{setting}"
+    for setting in ("hugetlb=1", "mmap_max=0", "trim_threshold=8000000000")
+)
+# After two rounds, a peer this many times slower than the best of its precision sits out.
+HOPELESS = 1.25
+
+
+def is_ours(runtime: str) -> bool:
+    return runtime.startswith("voxleak")
+
+
+def is_int8(runtime: str) -> bool:
+    return runtime.endswith("int8")
+
+
+@dataclass
+class Workshop:
+    """Makes, and keeps, the files that the runtimes need."""
+
+    build: Path
+    scratch: Path
+    published: dict[str, Path]
+
+    def clip(self, seconds: int) -> Path:
+        """Noise: no runtime's time depends on what is said. A WAV copy lies beside it."""
+        path = self.scratch / f"clip-{seconds}.npy"
+        if not path.exists():
+            noise = np.random.default_rng(seconds).normal(0, 0.1, seconds * RATE).astype("f")
+            soundfile.write(path.with_suffix(".wav"), noise, RATE, "FLOAT")
+            np.save(path, noise)
+        return path
+
+    def model_path(self, runtime: str, model: str, seconds: int) -> Path:
+        if runtime.startswith("pytorch"):
+            return self.published[model]
+        if is_ours(runtime):
+            path = self.scratch / f"{model}.safetensors"
+            if not path.exists():
+                self.voxleak("convert", "-q", self.published[model], "--as", model, "-o", path)
+            return path
+        form = runtime.removesuffix("-cached")
+        folder = self.scratch / f"{model}-{seconds}-{form}"
+        name = "model.xml" if form.startswith("openvino") else "model.onnx"
+        if not folder.exists():
+            print(f"exporting {folder.name}", file=sys.stderr)
+            partial = folder.with_name(f"{folder.name}.partial")
+            partial.mkdir(exist_ok=True)
+            arguments = [form, model, self.published[model], self.clip(seconds), partial / name]
+            with (partial / "log").open("w") as log:
+                command = [sys.executable, str(HERE / "export.py"), *map(str, arguments)]
+                subprocess.run(command, stdout=log, stderr=log, check=True)
+            partial.rename(folder)
+        return folder / name
+
+    def environment(self, runtime: str) -> dict[str, str]:
+        settings = {
+            "VOXLEAK_HOME": str(self.scratch / "home"),
+            "VOXLEAK_LIBRARY": str(self.build / "libvoxleak.so"),
+            "TORCHINDUCTOR_CACHE_DIR": str(self.scratch / "inductor"),
+        }
+        if not is_ours(runtime) and runtime != "pytorch-default":
+            settings["GLIBC_TUNABLES"] = TUNED_ALLOCATOR
+        return os.environ | settings
+
+    def voxleak(self, *arguments: object) -> str:
+        command = [str(self.build / "voxleak"), *map(str, arguments)]
+        return subprocess.check_output(command, text=True, env=self.environment("voxleak"))
+
+    def start(self, runtime: str, model: str, seconds: int, threads: int) -> "Worker":
+        path = self.model_path(runtime, model, seconds)
+        arguments = [HERE / "worker.py", runtime, model, path, self.clip(seconds), threads]
+        with (self.scratch / "workers.log").open("a") as log:
+            process = subprocess.Popen(
+                [sys.executable, *map(str, arguments)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=self.environment(runtime),
+            )
+        return Worker(runtime, process)
+
+
+@dataclass
+class Worker:
+    runtime: str
+    process: subprocess.Popen[str]
+    times: list[float] = field(default_factory=list)
+    output: list[float] = field(default_factory=list)
+
+    def run(self, repeats: int = 1) -> float:
+        """The median of several runs in a row, which finds the threads awake and caches warm."""
+        assert self.process.stdin and self.process.stdout
+        self.process.send_signal(signal.SIGCONT)
+        times = []
+        for _ in range(repeats):
+            print(file=self.process.stdin, flush=True)
+            line = self.process.stdout.readline()
+            if not line:
+                raise RuntimeError(f"{self.runtime} failed; see workers.log in the scratch folder")
+            reply = json.loads(line)
+            times.append(float(reply["seconds"]))
+            self.output = reply["output"]
+        self.process.send_signal(signal.SIGSTOP)
+        return statistics.median(times)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+def is_hopeless(worker: Worker, workers: list[Worker]) -> bool:
+    if is_ours(worker.runtime) or len(worker.times) < 2:
+        return False
+    rivals = [w for w in workers if is_int8(w.runtime) == is_int8(worker.runtime)]
+    best = min(min(w.times) for w in rivals if not is_ours(w.runtime))
+    return min(worker.times) > HOPELESS * best
+
+
+def require_same_work(workers: list[Worker]) -> None:
+    """A float peer that gives another result is not running the same model."""
+    outputs = {w.runtime: np.array(w.output) for w in workers if w.output}
+    first, reference = next(iter(outputs.items()))
+    for runtime, output in outputs.items():
+        error = np.linalg.norm(output - reference) / np.linalg.norm(reference)
+        if "int" not in runtime and not error < 1e-2:
+            raise RuntimeError(f"{runtime} differs from {first} by {error:.2g}")
+
+
+def race(
+    shop: Workshop, runtimes: list[str], model: str, seconds: int, threads: int, rounds: int
+) -> dict[str, list[float]]:
+    """Seconds from waveform to output, for each runtime and round; and the GFLOP/s of the bare
+    multiply-add loop, which takes its turn too."""
+    workers: list[Worker] = []
+    peaks = []
+    try:
+        for runtime in runtimes:
+            workers.append(shop.start(runtime, model, seconds, threads))
+            warm_up = workers[-1].run()
+            if runtime == "voxleak":
+                repeats = 5 if warm_up < 0.4 else 1
+        require_same_work(workers)
+        for _ in range(rounds * (3 if repeats > 1 else 1)):
+            for worker in [w for w in workers if not is_hopeless(w, workers)]:
+                worker.times.append(worker.run(repeats))
+            peaks.append(machine_peak(shop, threads)["peak_flops"] * 1e-9)
+    finally:
+        for worker in workers:
+            worker.close()
+    return {worker.runtime: worker.times for worker in workers} | {"peak": peaks}
+
+
+def machine_peak(shop: Workshop, threads: int) -> dict[str, float]:
+    return dict(
+        json.loads(shop.voxleak("bench", "--json", "-m", "fbank-stats", "--threads", threads))
+    )
+
+
+def run_command(shop: Workshop, model: str, seconds: int, threads: int) -> tuple[float, int]:
+    """The seconds and the peak resident bytes of one `voxleak embed` or `transcribe`."""
+    command = ["transcribe"] if model == "asr" else ["embed", "-o", shop.scratch / "out.tsv"]
+    command += ["-m", shop.model_path("voxleak", model, seconds), "--no-cache", "--quiet"]
+    command += ["--threads", str(threads), "--max-seconds", "inf"]
+    command += [shop.clip(seconds).with_suffix(".wav")]
+    usage = shop.scratch / "usage"
+    start = time.perf_counter()
+    subprocess.run(
+        ["time", "-f", "%M", "-o", usage, shop.build / "voxleak", *map(str, command)],
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    return time.perf_counter() - start, int(usage.read_text()) * 1024
+
+
+def race_to_start(
+    shop: Workshop, runtimes: list[str], model: str, seconds: int, threads: int, rounds: int
+) -> dict[str, list[float]]:
+    """Seconds from the start of a process to its first output, with its files in the page cache."""
+
+    def once(runtime: str) -> float:
+        path = shop.model_path(runtime, model, seconds)
+        for file in [path] if is_ours(runtime) else path.parent.rglob("*"):
+            if file.is_file():
+                subprocess.run(["cat", file], stdout=subprocess.DEVNULL, check=True)
+        if is_ours(runtime):
+            return run_command(shop, model, seconds, threads)[0]
+        start = time.perf_counter()
+        worker = shop.start(runtime, model, seconds, threads)
+        worker.run()
+        elapsed = time.perf_counter() - start
+        worker.close()
+        return elapsed
+
+    if "openvino-cached" in runtimes:
+        once("openvino-cached")
+    turns = [[once(runtime) for runtime in runtimes] for _ in range(rounds)]
+    return {runtime: [turn[i] for turn in turns] for i, runtime in enumerate(runtimes)}

@@ -1,0 +1,138 @@
+"""Writes one model, from waveform to output, in the form that a peer runtime loads.
+
+usage: export.py FORM MODEL FOLDER CLIP TARGET
+FOLDER holds the model as published. The input is fixed to the length of CLIP, an .npy file.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "reference"))
+import upstream
+
+
+class ConvolvedStft(torch.nn.Module):
+    """SpeechBrain's STFT as a convolution, which both exporters take and both peers run fast."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        basis = torch.view_as_real(torch.fft.rfft(torch.diag(torch.hamming_window(400))))
+        self.basis = torch.nn.Parameter(basis.reshape(400, -1).T[:, None].contiguous(), False)
+
+    def forward(self, waveform: torch.Tensor) -> torch.Tensor:
+        spectra = torch.nn.functional.conv1d(waveform[:, None], self.basis, stride=160, padding=200)
+        return spectra.transpose(1, 2).unflatten(2, (201, 2))
+
+
+def load(name: str, folder: Path) -> Any:
+    model = upstream.load(name, folder)
+    if hasattr(model, "compute_features"):
+        model.compute_features.compute_STFT = ConvolvedStft()
+    for module in list(model.modules()):
+        if torch.nn.utils.parametrize.is_parametrized(module, "weight"):
+            torch.nn.utils.parametrize.remove_parametrizations(module, "weight")
+    return model
+
+
+def fuse_attention(heads: int) -> None:
+    """Has scaled_dot_product_attention exported as ONNX Runtime's own fused operator."""
+
+    def translate(graph: Any, query: Any, key: Any, value: Any, bias: Any, *_: Any) -> Any:
+        def reshape(tensor: Any, *shape: int) -> Any:
+            return graph.op("Reshape", tensor, graph.op("Constant", value_t=torch.tensor(shape)))
+
+        def swap(tensor: Any) -> Any:
+            return graph.op("Transpose", tensor, perm_i=[0, 2, 1, 3])
+
+        inputs = [reshape(swap(tensor), 0, 0, -1) for tensor in (query, key, value)]
+        if not bias.node().mustBeNone():
+            absent = graph.op("prim::Constant").setType(torch._C.OptionalType.ofTensor())
+            inputs += [absent, absent, bias]
+        mixed = graph.op("com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads)
+        mixed.setType(inputs[0].type())
+        return swap(reshape(mixed, 0, 0, heads, -1))
+
+    torch.onnx.register_custom_op_symbolic("aten::scaled_dot_product_attention", translate, 17)
+
+
+def write_onnx(model: Any, clip: torch.Tensor, target: Path) -> None:
+    if hasattr(model, "encoder"):
+        fuse_attention(model.encoder.config.num_attention_heads)
+    torch.onnx.export(model, (clip,), target, input_names=["x"], opset_version=17, dynamo=False)
+
+
+def write_onnx_int8(model: Any, clip: torch.Tensor, target: Path) -> None:
+    """As its manual advises: dynamic quantisation for transformers, static for convolutions."""
+    from onnxruntime import quantization
+
+    class Calibration(quantization.CalibrationDataReader):
+        clips = iter([{"x": clip.numpy()}])
+
+        def get_next(self) -> Any:
+            return next(self.clips, None)
+
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        whole = Path(scratch) / "whole.onnx"
+        write_onnx(model, clip, whole)
+        if hasattr(model, "encoder"):
+            quantization.quantize_dynamic(
+                whole, target, ["MatMul", "Gemm"], extra_options={"DefaultTensorType": 1}
+            )
+        else:
+            quantization.quantize_static(
+                whole,
+                target,
+                Calibration(),
+                activation_type=quantization.QuantType.QUInt8,
+                op_types_to_quantize=["Conv", "Relu"],
+                nodes_to_exclude=["/compute_features/compute_STFT/Conv"],
+                per_channel=True,
+                reduce_range=True,
+            )
+
+
+def to_openvino(model: Any, clip: torch.Tensor) -> Any:
+    import openvino
+
+    return openvino.convert_model(torch.export.export(model, (clip,)), input=list(clip.shape))
+
+
+def write_openvino(model: Any, clip: torch.Tensor, target: Path) -> None:
+    import openvino
+
+    openvino.save_model(to_openvino(model, clip), target, compress_to_fp16=False)
+
+
+def write_openvino_int8(model: Any, clip: torch.Tensor, target: Path) -> None:
+    import nncf
+    import openvino
+
+    quantised = nncf.quantize(
+        to_openvino(model, clip),
+        nncf.Dataset([clip.numpy()]),
+        subset_size=1,
+        model_type=nncf.ModelType.TRANSFORMER if hasattr(model, "encoder") else None,
+        ignored_scope=nncf.IgnoredScope(patterns=[".*compute_features.*"], validate=False),
+        advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=True),
+    )
+    openvino.save_model(quantised, target, compress_to_fp16=False)
+
+
+WRITERS: dict[str, Callable[[Any, torch.Tensor, Path], None]] = {
+    "onnxruntime": write_onnx,
+    "onnxruntime-int8": write_onnx_int8,
+    "openvino": write_openvino,
+    "openvino-int8": write_openvino_int8,
+}
+
+if __name__ == "__main__":
+    form, name, folder, clip_path, target_path = sys.argv[1:]
+    with torch.no_grad():
+        samples = torch.from_numpy(np.load(clip_path))[None]
+        WRITERS[form](load(name, Path(folder)), samples, Path(target_path))
