@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_TITLE_LINES = 100, MAX_HEADER_BYTES = 1 << 15 };
 enum { MAX_CELL_LINES = 100, MAX_CELL_BYTES = 1 << 16 }; /* of a cell with line breaks */
@@ -253,11 +254,29 @@ static vl_status read_row(struct reader *reader)
     return VL_OK;
 }
 
+static vl_status too_many_rows(const char *path)
+{
+    return FAIL(VL_ERROR_LIMIT, "%s: more than the limit of %d rows", path, MAX_LIST_ROWS);
+}
+
+/* A large file's rows are counted first, so that refusing it takes no memory. */
+static vl_status check_row_count(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || info.st_size <= MAX_LIST_ROWS)
+        return VL_OK;
+    struct lines lines;
+    TRY(lines_open(&lines, path));
+    size_t count = 0;
+    while (count <= MAX_LIST_ROWS && lines_next(&lines))
+        count++;
+    return lines_close(&lines, count > MAX_LIST_ROWS ? too_many_rows(path) : VL_OK);
+}
+
 static vl_status keep_line(struct reader *reader, const char *text, size_t number)
 {
     if (reader->line_count == MAX_LIST_ROWS)
-        return FAIL(VL_ERROR_LIMIT, "%s: more than the limit of %d rows", reader->table->path,
-                    MAX_LIST_ROWS);
+        return too_many_rows(reader->table->path);
     reader->lines =
         pool_grow(reader->pool, reader->lines, reader->line_count, sizeof *reader->lines);
     char *copy = pool_strdup(reader->pool, text);
@@ -269,6 +288,7 @@ static vl_status keep_line(struct reader *reader, const char *text, size_t numbe
 
 static vl_status read_lines(struct reader *reader, const char *path)
 {
+    TRY(check_row_count(path));
     struct lines lines;
     TRY(lines_open(&lines, path));
     reader->table->path = pool_strdup(reader->pool, lines.path);

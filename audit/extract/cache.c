@@ -106,6 +106,18 @@ bool cache_load(const struct cache *cache, const struct digest *key, float *valu
     return *transcript != NULL;
 }
 
+/* output_close without its wait for the disk, which can take longer than the model did. An entry
+ * that a power cut damages fails its checksum. */
+static vl_status publish(const struct output *output)
+{
+    bool written = !ferror(output->stream);
+    if (fclose(output->stream) == 0 && written && rename(output->temporary, output->path) == 0)
+        return VL_OK;
+    set_message("%s: cannot write: %s", output->path, strerror(errno));
+    remove(output->temporary);
+    return VL_ERROR_FILE;
+}
+
 vl_status cache_store(const struct cache *cache, const struct digest *key, const float *values,
                       const char *transcript)
 {
@@ -117,7 +129,7 @@ vl_status cache_store(const struct cache *cache, const struct digest *key, const
     fwrite(values, sizeof *values, cache->value_count, output.stream);
     fputs(transcript, output.stream);
     fwrite(&sum, sizeof sum, 1, output.stream);
-    return output_close(&output, VL_OK);
+    return publish(&output);
 }
 
 /* ---- Showing and erasing ---- */

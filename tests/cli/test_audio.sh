@@ -83,9 +83,11 @@ test_input_past_a_limit_is_refused_in_little_memory() {
     truncate -s 5G large.wav
     sox -r 800 -n slow.wav synth 1 sine 100
     head -c 2000000 /dev/zero | tr '\0' x >wide.csv
+    seq 5000001 >tall.csv
     [ -n "${SANITISED:-}" ] || ulimit -v 1048576
     exits 1 'long.wav: longer than the limit of 3600 s' stats --threads 2 long.wav
     exits 1 'large.wav: larger than the limit of 4 GiB' stats --threads 2 large.wav
     exits 1 'slow.wav: a sample rate of 800 Hz' stats --threads 2 slow.wav
     exits 1 'wide.csv:1: the line is longer than the limit' stats --threads 2 wide.csv
+    exits 1 'tall.csv: more than the limit of 5000000 rows' stats --threads 2 tall.csv
 }
