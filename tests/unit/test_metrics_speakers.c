@@ -1,0 +1,305 @@
+/* Intervals, tests and the measures of single speakers. bench/simulate.c checks the coverage. */
+#include "tests/unit/unit.h"
+
+#include "audit/metrics/classification.h"
+#include "audit/metrics/det.h"
+#include "audit/metrics/gaps.h"
+#include "audit/metrics/identification.h"
+#include "audit/metrics/resample.h"
+#include "audit/metrics/statistics.h"
+#include "audit/metrics/words.h"
+#include "nn/core/random.h"
+#include "tests/unit/oracle.h"
+
+enum { SPEAKERS = 20, TRIALS = 4000 };
+
+static struct pool pool;
+static struct trial items[TRIALS], copies[TRIALS];
+static const uint32_t HALF_OF[SPEAKERS] = {[SPEAKERS / 2] = 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const struct grouping HALVES = {SPEAKERS, 2, HALF_OF};
+
+static struct bootstrap bootstrap_of(size_t speakers, const struct grouping *strata, int threads)
+{
+    struct bootstrap bootstrap;
+    assert_ok(draw_bootstrap(&pool, speakers, strata, DEFAULT_REPLICATES, 7, threads, &bootstrap));
+    return bootstrap;
+}
+
+/* Scores in `steps` to a unit. The first half of the speakers is recognised `better`. */
+static struct trials random_trials(double better, double steps)
+{
+    for (uint32_t i = 0; i < TRIALS; i++) {
+        uint32_t a = i % SPEAKERS, b = i < TRIALS / 4 ? a : (uint32_t)random_below(1, i, SPEAKERS);
+        double lift = 0.3 + 0.2 * random_unit(2, a) + (HALF_OF[a] ? 0 : better);
+        double score = random_unit(3, i) + (a == b ? lift : 0);
+        items[i] = (struct trial){rint(score * steps), (float)(1 + i % 3), a, b, a == b};
+    }
+    return sort_trials(items, TRIALS);
+}
+
+/* The trials as a replicate weighs them. */
+static struct trials reweighted(const struct bootstrap *bootstrap, size_t replicate)
+{
+    const float *weights = bootstrap->weights + replicate * SPEAKERS;
+    size_t count = 0;
+    for (size_t i = 0; i < TRIALS; i++) {
+        copies[count] = items[i];
+        copies[count].weight *=
+            weights[items[i].enrol] * (items[i].target ? 1 : weights[items[i].test]);
+        count += copies[count].weight > 0;
+    }
+    return sort_trials(copies, count);
+}
+
+TEST(a_replicate_equals_a_pass_over_reweighted_trials)
+{
+    struct bootstrap one = bootstrap_of(SPEAKERS, &HALVES, 1),
+                     three = bootstrap_of(SPEAKERS, &HALVES, 3);
+    for (int steps = 1; steps <= 10000; steps *= 100) {
+        struct trials trials = random_trials(0, steps);
+        struct estimate eer, threaded;
+        assert_ok(estimate_eer(&pool, &one, &trials, EER_INTERPOLATED, &eer));
+        assert_ok(estimate_eer(&pool, &three, &trials, EER_INTERPOLATED, &threaded));
+        assert_memory_equal(eer.replicates, threaded.replicates, eer.count * sizeof(double));
+        assert_int_equal(eer.speakers, SPEAKERS);
+        for (size_t r = 0; r < 50; r++) {
+            struct trials drawn = reweighted(&one, r);
+            double expected;
+            assert_ok(equal_error_rate(&drawn, EER_INTERPOLATED, &expected));
+            assert_near(eer.replicates[r], expected, 1e-7);
+        }
+    }
+}
+
+TEST(det_bands_match_a_full_bootstrap)
+{
+    struct bootstrap bootstrap = bootstrap_of(SPEAKERS, NULL, 1), none = bootstrap;
+    struct trials trials = random_trials(0, 10000);
+    struct det_point curve[DET_POINTS], drawn_curve[DET_POINTS];
+    double replicates[200];
+    none.replicates = 0;
+    assert_ok(det_curve(&bootstrap, &trials, curve));
+    for (size_t r = 0; r < COUNT_OF(replicates); r++) {
+        struct trials drawn = reweighted(&bootstrap, r);
+        assert_ok(det_curve(&none, &drawn, drawn_curve));
+        replicates[r] = drawn_curve[16].fnr;
+    }
+    struct interval full = interval_of(
+        &(struct estimate){curve[16].fnr, RANGE_RATE, SPEAKERS, COUNT_OF(replicates), replicates});
+    assert_near((curve[16].high - curve[16].low) / (full.high - full.low), 1, 0.15);
+}
+
+TEST(students_t_agrees_with_scipy)
+{
+    json_t *cases = oracle_cases("student");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        int degrees;
+        double critical;
+        assert_int_equal(json_unpack(json_array_get(cases, i), "[if]", &degrees, &critical), 0);
+        assert_near(student_critical(0.05, (size_t)degrees), critical, 1e-9);
+    }
+    json_decref(cases);
+}
+
+/* 1 to 5 have a mean of 3 and a standard error of sqrt(1/2); t is 2.776 at 4 degrees. */
+TEST(the_interval_of_a_mean_is_students)
+{
+    struct bootstrap bootstrap = bootstrap_of(5, NULL, 1);
+    const double ones[] = {1, 1, 1, 1, 1}, zeros[5] = {0};
+    struct estimate mean, shifted, none;
+    assert_ok(estimate_ratio(&pool, &bootstrap, (double[]){1, 2, 3, 4, 5}, ones, RANGE_ANY, &mean));
+    assert_near(interval_of(&mean).high, 3 + 2.776 * sqrt(0.5), 0.1);
+
+    /* Paired, a shift of 1 that varies by 0.1 stands out, though the two intervals overlap. */
+    assert_ok(estimate_ratio(&pool, &bootstrap, (double[]){2.1, 2.9, 4, 5.1, 5.9}, ones, RANGE_ANY,
+                             &shifted));
+    assert_near(paired_difference(&shifted, &mean).interval.low, 1 - 2.776 * 0.1 / sqrt(5), 0.01);
+    assert_true(paired_difference(&shifted, &mean).p < 0.001);
+
+    /* No hit among five speakers is not a certain 0: Wilson's bound is t^2 / (5 + t^2). */
+    assert_ok(estimate_ratio(&pool, &bootstrap, zeros, ones, RANGE_RATE, &none));
+    assert_near(interval_of(&none).high, 0.6066, 1e-4);
+}
+
+TEST(picking_among_attackers_widens_the_interval)
+{
+    struct bootstrap bootstrap = bootstrap_of(SPEAKERS, NULL, 1);
+    struct estimate eers[4];
+    double parts[SPEAKERS], wholes[SPEAKERS];
+    for (size_t i = 0; i < 4; i++) {
+        for (size_t s = 0; s < SPEAKERS; s++) {
+            parts[s] = 3 + 2 * random_unit(i, s) + (i == 2 ? 3 : 0);
+            wholes[s] = 10;
+        }
+        assert_ok(estimate_ratio(&pool, &bootstrap, parts, wholes, RANGE_RATE, &eers[i]));
+    }
+    assert_int_equal(strongest_eer(eers, 4), 2); /* 70% is further from chance than 40% */
+    assert_true(interval_of_pick(eers, 4, 0).high > interval_of(&eers[0]).high + 0.005);
+    eers[1] = eers[2] = eers[3] = eers[0]; /* four copies are one attacker */
+    assert_near(interval_of_pick(eers, 4, 0).high, interval_of(&eers[0]).high, 0.002);
+}
+
+TEST(holm)
+{
+    double p[] = {0.04, NAN, 0.01, 0.03, 0.5};
+    assert_ok(correct_p_values(p, 5));
+    assert_near(p[2], 0.04, 1e-15);
+    assert_near(p[3], 0.09, 1e-15);
+    assert_near(p[0], 0.09, 1e-15);
+    assert_near(p[4], 0.5, 1e-15);
+    assert_true(isnan(p[1]));
+}
+
+static struct gap gap_with(double better)
+{
+    struct trials trials = random_trials(better, 10000);
+    struct split split;
+    double contributions[SPEAKERS], eers[2];
+    struct gap gaps[2];
+    assert_ok(split_trials(&pool, &trials, &HALVES, BOTH_SPEAKERS, &split));
+    assert_ok(eer_contributions(&split, contributions));
+    assert_ok(test_gaps(&HALVES, contributions, 1, 0, gaps));
+    for (size_t g = 0; g < 2; g++)
+        assert_ok(equal_error_rate(&split.groups[g], EER_INTERPOLATED, &eers[g]));
+    assert_near(gaps[0].value, eers[0] - eers[1], 1e-9);
+    assert_int_equal(split.pooled.count, split.groups[0].count + split.groups[1].count);
+    return gaps[0];
+}
+
+TEST(a_planted_gap_is_found_and_no_other)
+{
+    assert_true(gap_with(0.3).p < 0.01);
+    assert_true(gap_with(0).p > 0.1);
+}
+
+/* Of the 252 ways to halve ten speakers, two are as uneven as this. */
+TEST(the_permutation_test_is_exact)
+{
+    struct grouping grouping = {10, 2, HALF_OF + 5};
+    const double parts[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+                 wholes[] = {2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
+    double contributions[10];
+    struct gap gaps[2];
+    assert_ok(ratio_contributions(&grouping, parts, wholes, contributions));
+    assert_ok(test_gaps(&grouping, contributions, 1, 0, gaps));
+    assert_near(gaps[1].value, 2.5, 1e-12);
+    assert_near(gaps[1].p, 2.0 / 252, 0.005);
+    contributions[0] = NAN; /* four speakers get no verdict */
+    assert_ok(test_gaps(&grouping, contributions, 1, 0, gaps));
+    assert_true(isnan(gaps[0].p) && isnan(gaps[1].p));
+}
+
+TEST(ranks_and_linkability_by_hand)
+{
+    /* Speaker 0 comes first and then second; speaker 1 ties with both others. */
+    struct lineup lineup = {3, 3, (double[]){.9, .1, .2, .5, .6, .2, .4, .4, .4},
+                            (uint32_t[]){0, 0, 1}};
+    struct ranks ranks;
+    assert_ok(measure_ranks(&pool, &lineup, &ranks));
+    assert_near(ranks.rank1, (1 + 1.0 / 3) / 3, 1e-12);
+    assert_near(ranks.speakers[0].mean_rank, 1.5, 1e-12);
+    assert_near(ranks.speakers[1].mean_rank, 2, 1e-12);
+    assert_near(ranks.speakers[1].enrolled_score, .35, 1e-12);
+    assert_near(ranks.max_disclosure, log2(4.0 / 3), 1e-12);
+    assert_true(isnan(ranks.speakers[2].mean_rank));
+    assert_near(linkability(&lineup, 3), 1.0 / 3, 1e-12);
+    assert_near(linkability(&lineup, 2), (1 + 0.5 + 0) / 3, 1e-12);
+}
+
+TEST(singling_out_runs_from_chance_to_certainty)
+{
+    enum { PEOPLE = 100, TESTS = 10 * PEOPLE };
+    static double scores[TESTS][PEOPLE];
+    static uint32_t truth[TESTS];
+    for (int lift = 0; lift <= 10; lift += 10) {
+        for (size_t t = 0; t < TESTS; t++) {
+            truth[t] = t % PEOPLE;
+            for (size_t s = 0; s < PEOPLE; s++)
+                scores[t][s] = random_unit(t, s) + (s == truth[t] ? lift : 0);
+        }
+        double probability;
+        assert_ok(
+            singling_out(&(struct lineup){TESTS, PEOPLE, scores[0], truth}, 50, 1, &probability));
+        assert_near(probability, lift ? 1 : 0.35, lift ? 0 : 0.03);
+    }
+}
+
+TEST(classification_agrees_with_scikit_learn)
+{
+    json_t *cases = oracle_cases("classes"), *expected = json_array_get(cases, 0);
+    struct bootstrap bootstrap = bootstrap_of(14, NULL, 1);
+    struct prediction predictions[90];
+    struct classification found;
+    for (uint32_t i = 0; i < 90; i++)
+        predictions[i] = (struct prediction){i % 14, i % 14 % 3,
+                                             (uint32_t)oracle_item(expected, "predicted", i)};
+    assert_ok(measure_classification(&pool, &bootstrap, predictions, 90, 4, 0, &found));
+    assert_near(found.war.value, oracle_number(expected, "war"), 1e-12);
+    assert_near(found.uar.value, oracle_number(expected, "uar"), 1e-12);
+    assert_near(found.information, oracle_number(expected, "information"), 1e-12);
+    for (size_t c = 0; c < 4; c++)
+        assert_near(found.classes[c].precision, oracle_item(expected, "precision", c), 1e-12);
+    assert_true(found.information_p < 0.01);
+    json_decref(cases);
+
+    /* Collapse onto one class: a perfect recall that leaks nothing. */
+    for (size_t i = 0; i < 90; i++)
+        predictions[i].predicted = 0;
+    assert_ok(measure_classification(&pool, &bootstrap, predictions, 90, 4, 0, &found));
+    assert_near(found.classes[0].recall.value, 1, 0);
+    assert_near(found.classes[0].excess.value, 0, 0);
+    assert_near(found.chance, found.war.value, 1e-12);
+    assert_near(found.information_p, 1, 0);
+}
+
+static size_t errors_in(const char *reference, const char *hypothesis,
+                        enum normalisation normalisation)
+{
+    struct word_errors found;
+    assert_ok(count_word_errors(reference, hypothesis, normalisation, &found));
+    return found.errors;
+}
+
+TEST(word_errors_agree_with_jiwer)
+{
+    json_t *cases = oracle_cases("words");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const char *said, *heard;
+        int errors;
+        assert_int_equal(json_unpack(json_array_get(cases, i), "[ssi]", &said, &heard, &errors), 0);
+        assert_int_equal(errors_in(said, heard, WORDS_EXACT), errors);
+    }
+    json_decref(cases);
+}
+
+TEST(folding_ignores_case_and_punctuation)
+{
+    assert_int_equal(
+        errors_in("“Émile’s well-off,” 'she' said.", "ÉMILE'S WELL OFF SHE SAID", WORDS_FOLDED), 0);
+    assert_int_equal(errors_in("we're here", "were here", WORDS_FOLDED), 1);
+    assert_int_equal(errors_in("Here.", "here", WORDS_EXACT), 1);
+    assert_fails(count_word_errors("\xff", "", WORDS_EXACT, &(struct word_errors){0}),
+                 VL_ERROR_FORMAT, "UTF-8");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_replicate_equals_a_pass_over_reweighted_trials),
+        cmocka_unit_test(det_bands_match_a_full_bootstrap),
+        cmocka_unit_test(students_t_agrees_with_scipy),
+        cmocka_unit_test(the_interval_of_a_mean_is_students),
+        cmocka_unit_test(picking_among_attackers_widens_the_interval),
+        cmocka_unit_test(holm),
+        cmocka_unit_test(a_planted_gap_is_found_and_no_other),
+        cmocka_unit_test(the_permutation_test_is_exact),
+        cmocka_unit_test(ranks_and_linkability_by_hand),
+        cmocka_unit_test(singling_out_runs_from_chance_to_certainty),
+        cmocka_unit_test(classification_agrees_with_scikit_learn),
+        cmocka_unit_test(word_errors_agree_with_jiwer),
+        cmocka_unit_test(folding_ignores_case_and_punctuation),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    pool_free(&pool);
+    return failed;
+}
