@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 static const double TAILS = 0.05;
+static const double HARD_SPEAKER_RATE = 0.25; /* chosen with bench/simulate.c */
 
 /* ---- Draws ---- */
 
@@ -142,6 +143,20 @@ static void wilson_interval(double share, double reach, struct interval *interva
     interval->high = fmax(fmin((centre + half) / (1 + reach), 1), share);
 }
 
+/* A rate near 0 comes from a few hard speakers. A sample that has none of them shows a small rate
+ * and a small deviation too, so the far end also allows for one such speaker. Likewise near 1. */
+static void logit_interval(double rate, double margin, size_t speakers, struct interval *interval)
+{
+    double factor = fixed_exp(margin / (rate * (1 - rate)));
+    double below = rate - rate / (rate + (1 - rate) * factor);
+    double above = rate / (rate + (1 - rate) / factor) - rate;
+    double unseen = HARD_SPEAKER_RATE * (1 - 2 * rate) * (1 - 2 * rate) / (double)speakers;
+    double *far = rate < 0.5 ? &above : &below;
+    *far = sqrt(*far * *far + unseen * unseen);
+    interval->low = fmax(rate - below, 0);
+    interval->high = fmin(rate + above, 1);
+}
+
 /* Percentiles of the replicates are too narrow with few speakers, and lean the wrong way. So only
  * their deviation is used, with Student's t, on a scale where the error is nearly symmetric. */
 static struct interval interval_with_tails(const struct estimate *estimate, double tails)
@@ -160,9 +175,7 @@ static struct interval interval_with_tails(const struct estimate *estimate, doub
         /* No speaker differs from another, which shows only that few speakers would. */
         wilson_interval(value, critical * critical / (double)estimate->speakers, &interval);
     } else {
-        double factor = fixed_exp(margin / (value * (1 - value)));
-        interval.low = value / (value + (1 - value) * factor);
-        interval.high = value / (value + (1 - value) / factor);
+        logit_interval(value, margin, estimate->speakers, &interval);
     }
     return interval;
 }
