@@ -1,0 +1,15 @@
+/* DET plots of the rows of det.csv. */
+#ifndef AUDIT_REPORT_CURVES_H
+#define AUDIT_REPORT_CURVES_H
+
+#include "audit/report/plots.h"
+
+struct plot start_det_plot(struct page *page, const char *title, const char *subtitle);
+
+/* One curve's rows, as a series. A coloured one has its band. */
+void draw_det(struct plot *plot, int style, const char *label, struct records rows);
+
+/* The colour that an attacker has in every figure. */
+int attack_style(const struct record *row);
+
+#endif
