@@ -9,6 +9,8 @@
 #include "nn/core/parallel.h"
 #include "weights/file.h"
 
+#include <stdlib.h>
+
 struct evaluation {
     const struct eval_settings *settings;
     struct pool pool;
@@ -235,6 +237,24 @@ static vl_status put_divisions(struct evaluation *run, json_t *result, double ov
     return VL_OK;
 }
 
+static int by_speakers(const void *a, const void *b)
+{
+    const struct trial *x = a, *y = b;
+    if (x->enrol != y->enrol)
+        return x->enrol < y->enrol ? -1 : 1;
+    return (x->test > y->test) - (x->test < y->test);
+}
+
+/* So that the order of a list's lines changes no sum, not even in its last bit. */
+static void order_ties(struct trial *sorted, size_t count)
+{
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && sorted[end].score == sorted[start].score)
+            end++;
+        qsort(sorted + start, end - start, sizeof *sorted, by_speakers);
+    }
+}
+
 static vl_status prepare(struct evaluation *run)
 {
     const struct eval_settings *settings = run->settings;
@@ -243,6 +263,8 @@ static vl_status prepare(struct evaluation *run)
     if (has_speakers)
         TRY(roster_read(&run->pool, settings, &run->list, &run->roster));
     run->trials = sort_trials(run->list.trials, run->list.count);
+    if (has_speakers)
+        order_ties(run->list.trials, run->list.count);
 
     struct grouping finest = {0};
     run->division_count = settings->by_count + (settings->by_count > 1);

@@ -15,13 +15,13 @@ static double nearest_threshold(const struct trials *trials, double threshold)
     struct sweep sweep = sweep_start(trials);
     for (struct sweep here = sweep; sweep_next(&sweep); here = sweep) {
         double score = trials->items[here.rejected].score;
-        bool closer = fabs(score - threshold) < fabs(nearest - threshold) || isinf(threshold);
+        bool closer = fabs(score - threshold) < fabs(nearest - threshold);
         if (sweep.targets > 0 && (isnan(nearest) || closer))
             nearest = score;
         if (here.nontargets == trials->nontarget_weight)
-            return nearest;
+            break;
     }
-    return isinf(threshold) ? threshold : nearest;
+    return nearest;
 }
 
 /* The detection cost at a threshold that every replicate keeps. */
@@ -72,7 +72,8 @@ static vl_status measure_groups(struct pool *scratch, const struct bootstrap *bo
         struct group_bias *group = &bias->groups[g];
         if (!has_both_classes(trials))
             continue;
-        double threshold = settings.nearest ? nearest_threshold(trials, shared) : shared;
+        double threshold =
+            settings.nearest && isfinite(shared) ? nearest_threshold(trials, shared) : shared;
         TRY(estimate_cost(scratch, bootstrap, trials, costs, threshold, &point,
                           &group->subgroup_bias));
         group->fpr = point.fpr;

@@ -19,8 +19,9 @@ void draw_det(struct plot *plot, int style, const char *label, struct records ro
          * flare out at the plot's edge. */
         double fnr = number_in(row->fnr);
         bool banded = style < COLOURS && fnr > 0 && fnr < 1;
-        points[i] = (struct plot_point){number_in(row->fpr), fnr, banded ? number_in(row->low) : NAN,
-                                        banded ? number_in(row->high) : NAN};
+        points[i] =
+            (struct plot_point){number_in(row->fpr), fnr, banded ? number_in(row->low) : NAN,
+                                banded ? number_in(row->high) : NAN};
     }
     if (count == 0)
         return;
@@ -30,7 +31,8 @@ void draw_det(struct plot *plot, int style, const char *label, struct records ro
 
 int attack_style(const struct record *row)
 {
-    static const char *const ATTACKS[] = {"original", "ignorant", "lazy-informed", "fitted back end", "retrained"};
+    static const char *const ATTACKS[] = {"original", "ignorant", "lazy-informed",
+                                          "fitted back end", "retrained"};
     size_t style = 0;
     while (style < COUNT_OF(ATTACKS) && !same(attack_name(row), ATTACKS[style]))
         style++;

@@ -16,7 +16,8 @@ json_t *page_set(struct page *page, json_t *object, const char *key, json_t *val
 json_t *page_append(struct page *page, json_t *object, const char *key, json_t *value)
 {
     json_t *array = json_object_get(object, key);
-    bool failed = json_array_append_new(array ? array : page_set(page, object, key, json_array()), value) != 0;
+    bool failed = json_array_append_new(array ? array : page_set(page, object, key, json_array()),
+                                        value) != 0;
     page->store.failed |= failed;
     return failed ? NULL : value;
 }
@@ -49,7 +50,8 @@ static const char *file_name(struct page *page, const char *folder, const char *
     return file;
 }
 
-static void show(struct page *page, const char *key, const char *template, const char *file, json_t *view)
+static void show(struct page *page, const char *key, const char *template, const char *file,
+                 json_t *view)
 {
     if (!json_object_get(page->part, "plots") && !json_object_get(page->part, "tables")) {
         json_t *section = json_object_get(page->view, page->section);
@@ -101,5 +103,6 @@ const char *percent(struct page *page, const char *field)
 
 const struct record *strongest_attack(const struct page *page, const char *system, const char *task)
 {
-    return record_like(page->overall, LIKE(.system = system, .task = task, .metric = "eer_strongest"));
+    return record_like(page->overall,
+                       LIKE(.system = system, .task = task, .metric = "eer_strongest"));
 }

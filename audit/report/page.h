@@ -61,7 +61,8 @@ const char *group_name(struct page *page, const char *group);
 const char *percent(struct page *page, const char *field);
 
 /* A system's eer_strongest row for a task. */
-const struct record *strongest_attack(const struct page *page, const char *system, const char *task);
+const struct record *strongest_attack(const struct page *page, const char *system,
+                                      const char *task);
 
 /* ---- The sections ---- */
 

@@ -40,13 +40,16 @@ static double rounded(double pixels)
 }
 
 /* `kind` is a class in plot.svg. */
-static void add_text(struct plot *plot, const char *kind, double x, double y, int turn, const char *text)
+static void add_text(struct plot *plot, const char *kind, double x, double y, int turn,
+                     const char *text)
 {
     page_append(plot->page, plot->view, "texts",
-                json_pack("{ss sf sf si ss}", "kind", kind, "x", rounded(x), "y", rounded(y), "turn", turn, "text", text));
+                json_pack("{ss sf sf si ss}", "kind", kind, "x", rounded(x), "y", rounded(y),
+                          "turn", turn, "text", text));
 }
 
-static void add_rule(struct plot *plot, const char *kind, double x0, double y0, double x1, double y1)
+static void add_rule(struct plot *plot, const char *kind, double x0, double y0, double x1,
+                     double y1)
 {
     const char *path = say(&plot->page->store, "M%.1f %.1fL%.1f %.1f", x0, y0, x1, y1);
     page_append(plot->page, plot->view, "rules", json_pack("{ss ss}", "kind", kind, "path", path));
@@ -65,7 +68,9 @@ static double rough_probit(double p)
 
 static double scaled(const struct axis *axis, double value)
 {
-    return axis->scale == SCALE_PROBIT ? rough_probit(value) : axis->scale == SCALE_LOG ? fixed_log(value) : value;
+    return axis->scale == SCALE_PROBIT ? rough_probit(value)
+           : axis->scale == SCALE_LOG  ? fixed_log(value)
+                                       : value;
 }
 
 static double share_along(const struct axis *axis, double value)
@@ -111,7 +116,8 @@ static double tick(const struct axis *axis, size_t index)
 
 static void add_axis(struct plot *plot, const struct axis *axis)
 {
-    bool upright = axis == &plot->y, rate = axis->scale == SCALE_PERCENT || axis->scale == SCALE_PROBIT;
+    bool upright = axis == &plot->y,
+         rate = axis->scale == SCALE_PERCENT || axis->scale == SCALE_PROBIT;
     for (size_t i = 0; tick(axis, i) <= axis->high * (1 + 1e-9); i++) {
         double value = tick(axis, i), at = upright ? y_of(plot, value) : x_of(plot, value);
         const char *text = say(&plot->page->store, "%g", rate ? 100 * value : value);
@@ -126,30 +132,38 @@ static void add_axis(struct plot *plot, const struct axis *axis)
     if (upright)
         add_text(plot, "middle", MARGIN, (plot->top + plot->bottom) / 2, -90, axis->title);
     else
-        add_text(plot, "middle", (plot->left + plot->right) / 2, plot->bottom + 2 * LINE, 0, axis->title);
+        add_text(plot, "middle", (plot->left + plot->right) / 2, plot->bottom + 2 * LINE, 0,
+                 axis->title);
 }
 
 struct axis rate_axis(const char *title, struct records results, double at_least)
 {
     FOR_EACH(row, results)
-        at_least = fmax(at_least, fmax(number_in(row->value), fmin(number_in(row->high), 1 + number_in(row->value))));
+        at_least = fmax(at_least, fmax(number_in(row->value),
+                                       fmin(number_in(row->high), 1 + number_in(row->value))));
     return (struct axis){title, SCALE_PERCENT, 0, ceil(at_least * 20) / 20};
 }
 
 /* ---- Plots ---- */
 
-static struct plot blank_plot(struct page *page, const char *title, const char *subtitle, double left,
-                              double top, double right, double bottom)
+static struct plot blank_plot(struct page *page, const char *title, const char *subtitle,
+                              double left, double top, double right, double bottom)
 {
-    struct plot plot = {.page = page, .left = left, .top = top, .right = right, .bottom = bottom,
-                        .legend_x = MARGIN, .legend_y = bottom + 3.5 * LINE};
+    struct plot plot = {.page = page,
+                        .left = left,
+                        .top = top,
+                        .right = right,
+                        .bottom = bottom,
+                        .legend_x = MARGIN,
+                        .legend_y = bottom + 3.5 * LINE};
     plot.view = json_pack("{ss ss}", "title", title, "subtitle", subtitle);
     add_text(&plot, "title", 4, LINE, 0, shorten(page, title, 42));
     add_text(&plot, "subtitle", 4, 2 * LINE + 1, 0, shorten(page, subtitle, 54));
     return plot;
 }
 
-struct plot start_plot(struct page *page, const char *title, const char *subtitle, struct axis x, struct axis y)
+struct plot start_plot(struct page *page, const char *title, const char *subtitle, struct axis x,
+                       struct axis y)
 {
     struct plot plot = blank_plot(page, title, subtitle, 52, TOP, WIDTH - MARGIN, TOP + 250);
     plot.x = x;
@@ -159,20 +173,22 @@ struct plot start_plot(struct page *page, const char *title, const char *subtitl
     return plot;
 }
 
-struct plot start_row_plot(struct page *page, const char *title, const char *subtitle, struct axis x,
-                           const char *const *labels, size_t rows, size_t series)
+struct plot start_row_plot(struct page *page, const char *title, const char *subtitle,
+                           struct axis x, const char *const *labels, size_t rows, size_t series)
 {
     double widest = 0, height = fmax(rows > 6 ? 20 : 28, 8 * (double)series + 10);
     for (size_t i = 0; i < rows; i++)
         widest = fmax(widest, label_width(labels[i]));
-    struct plot plot = blank_plot(page, title, subtitle, widest + MARGIN, TOP, WIDTH - MARGIN, TOP + height * (double)rows);
+    struct plot plot = blank_plot(page, title, subtitle, widest + MARGIN, TOP, WIDTH - MARGIN,
+                                  TOP + height * (double)rows);
     plot.x = x;
     plot.y = (struct axis){.low = -0.5, .high = (double)rows - 0.5};
     add_axis(&plot, &plot.x);
     for (size_t i = 0; i < rows; i++) {
         double top = TOP + height * (double)i;
         add_rule(&plot, "grid", plot.left, top, plot.right, top);
-        add_text(&plot, "end", plot.left - 6, top + height / 2 + 4, 0, shorten(page, labels[i], MAX_LABEL));
+        add_text(&plot, "end", plot.left - 6, top + height / 2 + 4, 0,
+                 shorten(page, labels[i], MAX_LABEL));
     }
     add_rule(&plot, "grid", plot.left, plot.bottom, plot.right, plot.bottom);
     return plot;
@@ -195,14 +211,18 @@ static json_t *legend_entry(struct plot *plot, const char *label)
 
 void start_series(struct plot *plot, int style, const char *label)
 {
-    const char *kind = style == STYLE_OVERALL ? "overall" : style == STYLE_FAINT ? "faint" : say(&plot->page->store, "s%d", style);
-    plot->series = page_append(plot->page, plot->view, "series", json_pack("{ss sb}", "kind", kind, kind, true));
+    const char *kind = style == STYLE_OVERALL ? "overall"
+                       : style == STYLE_FAINT ? "faint"
+                                              : say(&plot->page->store, "s%d", style);
+    plot->series = page_append(plot->page, plot->view, "series",
+                               json_pack("{ss sb}", "kind", kind, kind, true));
     if (label)
         page_set(plot->page, plot->series, "key", legend_entry(plot, label));
 }
 
 /* The points' y, or around their band. */
-static json_t *path_through(const struct plot *plot, const struct plot_point *points, size_t count, bool band)
+static json_t *path_through(const struct plot *plot, const struct plot_point *points, size_t count,
+                            bool band)
 {
     char *text = NULL;
     size_t size = 0, drawn = 0;
@@ -213,7 +233,8 @@ static json_t *path_through(const struct plot *plot, const struct plot_point *po
         const struct plot_point *point = &points[i < count ? i : 2 * count - 1 - i];
         double y = !band ? point->y : i < count ? point->low : point->high;
         if (!isnan(y))
-            fprintf(stream, "%c%.1f %.1f", drawn++ ? ' ' : 'M', x_of(plot, point->x), y_of(plot, y));
+            fprintf(stream, "%c%.1f %.1f", drawn++ ? ' ' : 'M', x_of(plot, point->x),
+                    y_of(plot, y));
     }
     json_t *path = fclose(stream) == 0 ? json_string(text) : NULL;
     free(text);
@@ -240,21 +261,25 @@ void draw_marker(struct plot *plot, double x, double y, const char *tooltip)
         add_marker(plot, x_of(plot, x), y_of(plot, y), tooltip);
 }
 
-void draw_interval(struct plot *plot, size_t row, size_t index, size_t series, const struct record *result)
+void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
+                   const struct record *result)
 {
     if (!*result->value)
         return;
     struct page *page = plot->page;
     double y = plot->top + share_along(&plot->y, (double)row) * (plot->bottom - plot->top) +
                8 * ((double)index - ((double)series - 1) / 2);
-    add_marker(plot, x_of(plot, number_in(result->value)), y, say(&page->store, "%s%%", percent(page, result->value)));
+    add_marker(plot, x_of(plot, number_in(result->value)), y,
+               say(&page->store, "%s%%", percent(page, result->value)));
     if (*result->low)
-        page_append(page, plot->series, "bars",
-                    json_string(say(&page->store, "M%.1f %.1fH%.1f", x_of(plot, number_in(result->low)), y,
-                                    x_of(plot, number_in(result->high)))));
+        page_append(
+            page, plot->series, "bars",
+            json_string(say(&page->store, "M%.1f %.1fH%.1f", x_of(plot, number_in(result->low)), y,
+                            x_of(plot, number_in(result->high)))));
 }
 
-void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1, double y1)
+void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1,
+                    double y1)
 {
     start_series(plot, STYLE_OVERALL, label);
     draw_curve(plot, (struct plot_point[]){{x0, y0, NAN, NAN}, {x1, y1, NAN, NAN}}, 2);
@@ -275,11 +300,12 @@ static void add_square(struct plot *plot, size_t row, size_t column, const struc
     double x = plot->left + CELL * (double)column, y = plot->top + CELL * (double)row;
     double share = fmax(number_in(cell->share), 0);
     page_append(plot->page, plot->view, "squares",
-                json_pack("{sf sf si sf sb}", "x", rounded(x), "y", rounded(y), "size", CELL, "shade",
-                          rint(100 * share) / 100, "correct", same(cell->accent, cell->predicted)));
+                json_pack("{sf sf si sf sb}", "x", rounded(x), "y", rounded(y), "size", CELL,
+                          "shade", rint(100 * share) / 100, "correct",
+                          same(cell->accent, cell->predicted)));
     if (share > 0)
-        add_text(plot, share > 0.6 ? "middle light" : "middle", x + CELL / 2.0, y + CELL / 2.0 + 4, 0,
-                 say(&plot->page->store, "%.0f", 100 * share));
+        add_text(plot, share > 0.6 ? "middle light" : "middle", x + CELL / 2.0, y + CELL / 2.0 + 4,
+                 0, say(&plot->page->store, "%.0f", 100 * share));
 }
 
 void show_confusion(struct page *page, const char *name, const char *title, const char *subtitle,
@@ -302,13 +328,16 @@ void show_confusion(struct page *page, const char *name, const char *title, cons
             columns[count++] = label->predicted;
     }
     double left = widest + MARGIN, top = TOP + widest;
-    struct plot plot = blank_plot(page, title, subtitle, left, top, left + CELL * (double)count, top + CELL * (double)rows.count);
+    struct plot plot = blank_plot(page, title, subtitle, left, top, left + CELL * (double)count,
+                                  top + CELL * (double)rows.count);
     plot.legend_y = plot.bottom + 1.5 * LINE;
     for (size_t c = 0; c < count; c++)
-        add_text(&plot, "start", left + CELL * ((double)c + 0.5) + 4, top - 5, -90, shorten(page, columns[c], MAX_LABEL));
+        add_text(&plot, "start", left + CELL * ((double)c + 0.5) + 4, top - 5, -90,
+                 shorten(page, columns[c], MAX_LABEL));
     for (size_t r = 0; r < rows.count; r++) {
         struct records own = records_like(&page->store, cells, LIKE(.accent = columns[r]));
-        add_text(&plot, "end", left - 6, top + CELL * ((double)r + 0.5) + 4, 0, shorten(page, columns[r], MAX_LABEL));
+        add_text(&plot, "end", left - 6, top + CELL * ((double)r + 0.5) + 4, 0,
+                 shorten(page, columns[r], MAX_LABEL));
         for (size_t c = 0; c < count; c++)
             add_square(&plot, r, c, record_like(own, LIKE(.predicted = columns[c])));
     }

@@ -33,8 +33,8 @@ struct plot start_plot(struct page *page, const char *title, const char *subtitl
 
 /* A plot with a labelled row for each item in place of a y axis: row i is at y = i. Each is tall
  * enough for `series` intervals. */
-struct plot start_row_plot(struct page *page, const char *title, const char *subtitle, struct axis x,
-                           const char *const *labels, size_t rows, size_t series);
+struct plot start_row_plot(struct page *page, const char *title, const char *subtitle,
+                           struct axis x, const char *const *labels, size_t rows, size_t series);
 
 /* What is drawn next belongs to it. A NULL label keeps it out of the legend. */
 void start_series(struct plot *plot, int style, const char *label);
@@ -43,10 +43,12 @@ void draw_curve(struct plot *plot, const struct plot_point *points, size_t count
 void draw_marker(struct plot *plot, double x, double y, const char *tooltip);
 
 /* A result's value and interval, in place `index` of the `series` in a row. */
-void draw_interval(struct plot *plot, size_t row, size_t index, size_t series, const struct record *result);
+void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
+                   const struct record *result);
 
 /* A straight line to compare with, such as chance. */
-void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1, double y1);
+void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1,
+                    double y1);
 
 void finish_plot(struct plot *plot, const char *name);
 

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define EMPTY(name) "",
@@ -30,8 +31,12 @@ const char *say(struct store *store, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = pool_vprintf(&store->pool, format, arguments);
+    char *printed;
+    int length = vasprintf(&printed, format, arguments);
     va_end(arguments);
+    const char *text = length < 0 ? NULL : pool_strdup(&store->pool, printed);
+    if (length >= 0)
+        free(printed);
     store->failed |= !text;
     return text ? text : "";
 }
@@ -65,7 +70,8 @@ vl_status records_read(struct store *store, const char *path, struct records *re
     *records = (struct records){0};
     for (size_t i = 0; i < table.row_count; i++) {
         for (size_t field = 0; field < COUNT_OF(COLUMNS); field++)
-            set_field(&rows[i], field, columns[field] == NO_COLUMN ? "" : table.rows[i].cells[columns[field]]);
+            set_field(&rows[i], field,
+                      columns[field] == NO_COLUMN ? "" : table.rows[i].cells[columns[field]]);
         append(store, records, &rows[i]);
     }
     return VL_OK;
@@ -90,12 +96,14 @@ struct records records_like(struct store *store, struct records from, const stru
     return found;
 }
 
-struct records records_distinct(struct store *store, struct records from, const struct record *fields)
+struct records records_distinct(struct store *store, struct records from,
+                                const struct record *fields)
 {
     struct records found = {0};
     FOR_EACH(row, from) {
         struct record key = record_key(row, fields);
-        bool as_last = found.count > 0 && matches(found.items[found.count - 1], &key); /* a short cut */
+        bool as_last =
+            found.count > 0 && matches(found.items[found.count - 1], &key); /* a short cut */
         if (!as_last && !record_exists(record_like(found, &key)))
             append(store, &found, row);
     }

@@ -23,12 +23,13 @@ static vl_status read_sheets(struct page *page)
     const struct {
         const char *name;
         struct records *records;
-    } sheets[] = {{"results", &page->results},       {"det", &page->det},
-                  {"confusion", &page->confusion},   {"variations", &page->variations},
-                  {"speakers", &page->speakers},     {"population", &page->population},
+    } sheets[] = {{"results", &page->results},      {"det", &page->det},
+                  {"confusion", &page->confusion},  {"variations", &page->variations},
+                  {"speakers", &page->speakers},    {"population", &page->population},
                   {"exclusions", &page->exclusions}};
     for (size_t i = 0; i < COUNT_OF(sheets); i++)
-        TRY(records_read(&page->store, say(&page->store, "%s/%s.csv", page->folder, sheets[i].name), sheets[i].records));
+        TRY(records_read(&page->store, say(&page->store, "%s/%s.csv", page->folder, sheets[i].name),
+                         sheets[i].records));
     page->overall = records_like(&page->store, page->results, LIKE(.group = "all"));
     page->systems = records_distinct(&page->store, page->overall, LIKE(.system = ""));
     return VL_OK;
@@ -40,7 +41,8 @@ static vl_status write_page(struct page *page)
     TRY(read_sheets(page));
     page->view = json_object();
     page_set(page, page->view, "run", json_incref(page->run));
-    page_set(page, page->view, "warned", json_boolean(json_array_size(json_object_get(page->run, "warnings"))));
+    page_set(page, page->view, "warned",
+             json_boolean(json_array_size(json_object_get(page->run, "warnings"))));
     add_summary(page);
     add_verification(page, "speaker");
     add_exposure(page);

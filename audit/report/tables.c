@@ -12,10 +12,12 @@ static json_t *empty_table(const char *title, const char *note)
     return json_pack("{ss ss s[]}", "title", title, "note", note ? note : "", "rows");
 }
 
-static json_t *add_cell(struct page *page, json_t *row, const char *key, const char *text, bool label)
+static json_t *add_cell(struct page *page, json_t *row, const char *key, const char *text,
+                        bool label)
 {
     bool first = !json_object_get(row, key);
-    return page_append(page, row, key, json_pack("{ss sb sb}", "text", text, "label", label, "first", first));
+    return page_append(page, row, key,
+                       json_pack("{ss sb sb}", "text", text, "label", label, "first", first));
 }
 
 json_t *new_table(struct page *page, const char *title, const char *note, size_t labels,
@@ -94,8 +96,8 @@ static const char *format_number(struct page *page, enum cell_format format, con
     }
 }
 
-static json_t *add_result_cell(struct page *page, json_t *table, json_t *row, enum cell_format format,
-                               const struct record *result)
+static json_t *add_result_cell(struct page *page, json_t *table, json_t *row,
+                               enum cell_format format, const struct record *result)
 {
     const char *field = format == CELL_P          ? result->p
                         : format == CELL_SPEAKERS ? result->speakers
@@ -122,16 +124,17 @@ static json_t *add_result_cell(struct page *page, json_t *table, json_t *row, en
 /* ---- Tables of results ---- */
 
 /* The headings of the label columns, and a row's labels under them. Returns how many. */
-static size_t list_labels(struct page *page, const struct table_plan *plan, const struct record *row,
-                          const char *labels[MAX_LABELS][2])
+static size_t list_labels(struct page *page, const struct table_plan *plan,
+                          const struct record *row, const char *labels[MAX_LABELS][2])
 {
     const struct record *by = &plan->rows;
-    const char *all[MAX_LABELS][3] = {
-        {by->system, "System", row->system},
-        {by->versus, "Against", row->versus},
-        {by->model, "Model", row->model},
-        {by->attacker, "Attacker", attack_name(row)},
-        {by->group, plan->group_heading ? plan->group_heading : "Group", group_name(page, row->group)}};
+    const char *all[MAX_LABELS][3] = {{by->system, "System", row->system},
+                                      {by->versus, "Against", row->versus},
+                                      {by->model, "Model", row->model},
+                                      {by->attacker, "Attacker", attack_name(row)},
+                                      {by->group,
+                                       plan->group_heading ? plan->group_heading : "Group",
+                                       group_name(page, row->group)}};
     size_t count = 0;
     for (size_t i = 0; i < MAX_LABELS; i++)
         if (all[i][0]) {

@@ -30,7 +30,7 @@ struct table_plan {
     size_t column_count;
 };
 
-#define TABLE_COLUMNS(...)                                                                               \
+#define TABLE_COLUMNS(...)                                                                         \
     .columns = (const struct table_column[]){__VA_ARGS__},                                         \
     .column_count = COUNT_OF(((const struct table_column[]){__VA_ARGS__}))
 #define BY_ATTACK .model = "", .scenario = "", .attacker = ""

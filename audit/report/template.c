@@ -20,7 +20,7 @@ EMBED(table_tex, "table.tex");
 
 static const struct {
     const char *name, *text;
-} TEMPLATES[] = {{"page.html", page_html}, {"summary.html", summary_html},
+} TEMPLATES[] = {{"page.html", page_html},   {"summary.html", summary_html},
                  {"parts.html", parts_html}, {"page.css", page_css},
                  {"plot.svg", plot_svg},     {"marker.svg", marker_svg},
                  {"table.tex", table_tex}};
@@ -29,11 +29,22 @@ static const char *const XML_ESCAPES[128] = {
     ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
 
 /* Also what would join into a ligature, or pass for an argument of the \\ before it. */
-static const char *const LATEX_ESCAPES[128] = {
-    ['&'] = "\\&", ['%'] = "\\%", ['$'] = "\\$", ['#'] = "\\#", ['_'] = "\\_", ['{'] = "\\{",
-    ['}'] = "\\}", ['~'] = "\\textasciitilde{}", ['^'] = "\\textasciicircum{}",
-    ['\\'] = "\\textbackslash{}", ['<'] = "\\textless{}", ['>'] = "\\textgreater{}",
-    ['|'] = "\\textbar{}", ['`'] = "\\textasciigrave{}", ['['] = "{[}", ['*'] = "{*}"};
+static const char *const LATEX_ESCAPES[128] = {['&'] = "\\&",
+                                               ['%'] = "\\%",
+                                               ['$'] = "\\$",
+                                               ['#'] = "\\#",
+                                               ['_'] = "\\_",
+                                               ['{'] = "\\{",
+                                               ['}'] = "\\}",
+                                               ['~'] = "\\textasciitilde{}",
+                                               ['^'] = "\\textasciicircum{}",
+                                               ['\\'] = "\\textbackslash{}",
+                                               ['<'] = "\\textless{}",
+                                               ['>'] = "\\textgreater{}",
+                                               ['|'] = "\\textbar{}",
+                                               ['`'] = "\\textasciigrave{}",
+                                               ['['] = "{[}",
+                                               ['*'] = "{*}"};
 
 struct writer {
     FILE *stream;
@@ -156,7 +167,8 @@ vl_status template_write(const char *name, const json_t *view, const char *path)
 {
     struct output output;
     TRY(output_open(&output, path, ACCESS_USUAL));
-    struct writer writer = {output.stream, strstr(name, ".tex") ? LATEX_ESCAPES : XML_ESCAPES, false};
+    struct writer writer = {output.stream, strstr(name, ".tex") ? LATEX_ESCAPES : XML_ESCAPES,
+                            false};
     render(&writer, template_named(name), &(struct scope){view, NULL});
     return output_close(&output, VL_OK);
 }

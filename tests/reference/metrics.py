@@ -63,6 +63,8 @@ def score_set(random, targets, nontargets, distance, decimals):
         "min_cllr": min_cllr(pav),
         "subgroup_bias": [],
     }
+    if np.isinf(thresholds[1]):  # bt4vt then reads some groups at their lowest threshold
+        return result
     for group in range(GROUPS):  # trial i is of group i % GROUPS
         *_, (_, cost) = evaluate_scores(
             scores[group::GROUPS], labels[group::GROUPS], COSTS, [None, *thresholds]

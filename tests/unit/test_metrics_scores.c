@@ -175,7 +175,8 @@ TEST(agrees_with_other_toolkits)
         assert_near(cllr(&trials), oracle_number(set, "cllr"), 1e-12);
         assert_near(disclosure_of(&trials, TIES_POOLED).min_cllr, oracle_number(set, "min_cllr"),
                     1e-12);
-        check_subgroup_bias(set, &trials);
+        if (json_array_size(json_object_get(set, "subgroup_bias")) > 0)
+            check_subgroup_bias(set, &trials);
     }
     json_decref(sets);
 }
