@@ -1,0 +1,44 @@
+/* Opens a converted model and runs it. The input is the file's JSON header, since nothing else is
+ * parsed; fixed values follow it. A seed is the header of a converted fixture:
+ *
+ *     head -c $((8 + $(od -An -tu8 -N8 FILE))) FILE | tail -c +9 */
+#include "nn/core/random.h"
+#include "nn/core/status.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+enum { VALUE_COUNT = 1 << 16, SAMPLE_COUNT = 1200 };
+
+static float values[VALUE_COUNT];
+
+static const char *write_model(const uint8_t *header, size_t size)
+{
+    uint64_t length = (size + 7) / 8 * 8;
+    size_t total = sizeof length + length + sizeof values;
+    uint8_t *bytes = malloc(total);
+    if (!bytes)
+        abort();
+    memcpy(bytes, &length, sizeof length);
+    memcpy(memset(bytes + sizeof length, ' ', length), header, size);
+    memcpy(bytes + sizeof length + length, values, sizeof values);
+    const char *path = fuzz_file("./model", bytes, total);
+    free(bytes);
+    return path;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (values[0] == 0)
+        for (size_t i = 0; i < VALUE_COUNT; i++)
+            values[i] = (float)(0.4 * random_unit(1, i) - 0.2);
+
+    vl_model *model;
+    vl_context *context = NULL;
+    if (vl_model_open(write_model(data, size), (vl_precision)(size % 3), &model) == VL_OK &&
+        vl_context_create(model, 1, &context) == VL_OK)
+        vl_run(context, values, SAMPLE_COUNT, 16000);
+    vl_context_destroy(context);
+    vl_model_close(model);
+    return 0;
+}
