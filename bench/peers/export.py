@@ -62,6 +62,10 @@ def fuse_attention(heads: int) -> None:
 
 
 def write_onnx(model: Any, clip: torch.Tensor, target: Path) -> None:
+    layer_norm = torch.nn.functional.layer_norm  # the exporter wants its shape as a constant
+    torch.nn.functional.layer_norm = lambda x, shape, *rest: layer_norm(
+        x, [*map(int, shape)], *rest
+    )
     if hasattr(model, "encoder"):
         fuse_attention(model.encoder.config.num_attention_heads)
     torch.onnx.export(model, (clip,), target, input_names=["x"], opset_version=17, dynamo=False)
