@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
-enum { MAX_YAML_DEPTH = 64 };
+enum { MAX_YAML_SIZE = 128 << 10, MAX_YAML_DEPTH = 64 };
 
 /* Takes over `value`, which is NULL if memory ran out. */
 static vl_status set(json_t *settings, const char *key, json_t *value)
@@ -190,9 +191,11 @@ static vl_status read_dilations(yaml_document_t *document, json_t *settings)
     return VL_OK;
 }
 
-/* libyaml takes time quadratic in the depth of brackets, so they are counted first. */
-static vl_status check_depth(struct mapping file)
+/* libyaml takes time quadratic in the number of anchors and in the depth of brackets. */
+static vl_status check_yaml_limits(struct mapping file)
 {
+    if (file.size > MAX_YAML_SIZE)
+        return FAIL(VL_ERROR_LIMIT, "larger than %d KiB", MAX_YAML_SIZE >> 10);
     for (size_t i = 0, depth = 0; i < file.size; i++) {
         depth += file.bytes[i] == '[' || file.bytes[i] == '{';
         depth -= depth > 0 && (file.bytes[i] == ']' || file.bytes[i] == '}');
@@ -204,7 +207,7 @@ static vl_status check_depth(struct mapping file)
 
 vl_status settings_from_hyperparams(struct mapping file, json_t *settings)
 {
-    TRY(check_depth(file));
+    TRY(check_yaml_limits(file));
     yaml_parser_t parser;
     yaml_document_t document;
     if (!yaml_parser_initialize(&parser))

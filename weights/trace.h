@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-enum { TRACE_VERSION = 1, MAX_TRACE_LISTING = 4 << 20 };
+enum { TRACE_VERSION = 1, MAX_TRACE_LISTING = 1 << 20 };
 
 struct trace_entry {
     const char *name;

@@ -30,6 +30,24 @@ test_a_failure_writes_nothing() {
     same "$(ls -A | xargs)" "cut.ckpt stderr stdout"
 }
 
+test_input_past_a_limit_is_refused_in_little_memory() {
+    [ -n "${SANITISED:-}" ] || ulimit -v 1048576
+    local legacy=$FIXTURES/containers/legacy.pt preamble=15
+    { head -c $preamble "$legacy" && head -c 5000000 /dev/zero | tr '\0' '}'; } >long.pt
+    exits 1 "more than 1000000 steps" voxleak convert long.pt --as e-vpc
+    { head -c $preamble "$legacy" && head -c 100 /dev/zero | tr '\0' '('; } >deep.pt
+    exits 1 "deeper than 64" voxleak convert deep.pt --as e-vpc
+    printf '\0\0\0\x10\0\0\0\0{' >model.safetensors
+    truncate -s 300M model.safetensors
+    exits 1 "the limit is 4 MiB" voxleak convert . --as asr
+    truncate -s 5M config.json
+    exits 1 "config.json: larger than 4 MiB" voxleak convert . --as asr
+    head -c 100 /dev/zero | tr '\0' '[' >hyperparams.yaml
+    exits 1 "hyperparams.yaml: it nests deeper" voxleak convert deep.pt --as e-vpc
+    truncate -s 1M hyperparams.yaml
+    exits 1 "larger than 128 KiB" voxleak convert deep.pt --as e-vpc
+}
+
 test_wrong_calls() {
     exits 2 "--as is needed" voxleak convert "$FIXTURES/models/asr"
     exits 2 "the catalogue has" voxleak convert "$FIXTURES/models/asr" --as hubert

@@ -73,10 +73,20 @@ test_the_listing_describes_the_files() {
     exits 0 "matches no tensor" voxleak trace -m e-vpc "$CLIP" -o out --keep block
 }
 
+test_a_long_recording_is_cut_with_a_notice() {
+    install w-nt
+    sox "$FIXTURES/audio/low.wav" long.wav repeat 13
+    exits 0 "only the first 20 s" voxleak trace -m w-nt long.wav
+    grep -q '^waveform  *320000 ' stdout
+    exits 0 "" voxleak trace -m w-nt long.wav --max-seconds inf
+    grep -q '^waveform  *336000 ' stdout
+}
+
 test_hashes_alone_show_where_but_not_how_far() {
     install asr
     voxleak trace -m asr "$CLIP" -o fp32 --keep lm_head >/dev/null
-    voxleak trace -m asr "$CLIP" -o again --keep lm_head --threads 3 --isa portable >/dev/null
+    mkdir again
+    voxleak trace -m asr "$CLIP" --threads 3 --isa portable --json >again/trace.json
     exits 0 "" voxleak diff fp32 again
     voxleak convert -q "$FIXTURES/models/asr" --as asr -o other.model
     nudge other.model wav2vec2.encoder.layers.2.final_layer_norm.bias

@@ -1,5 +1,6 @@
 #include "weights/trace.h"
 #include "models/model.h"
+#include "models/waveform.h"
 #include "tools/commands.h"
 
 #include <fnmatch.h>
@@ -53,6 +54,15 @@ static void warn_of_idle_patterns(const struct call *call, const struct tracer *
         if (!matched)
             notice(call, "--keep '%s' matches no tensor", tracer->patterns.items[p]);
     }
+}
+
+static void warn_of_cut(const struct call *call, const vl_model *model, const struct tracer *tracer)
+{
+    double limit = model_info(model)->max_seconds;
+    const struct trace_entry *waveform = trace_find(&tracer->trace, "waveform");
+    if (tracer->max_seconds == 0 && waveform && (double)waveform->rows >= limit * MODEL_RATE)
+        notice(call, "only the first %g s are used, as the model's authors do; see --max-seconds",
+               limit);
 }
 
 static void print_table(const struct trace *trace)
@@ -112,6 +122,7 @@ static enum exit_code run(struct call *call)
         status = record(call, model, &tracer);
     if (status == VL_OK) {
         warn_of_idle_patterns(call, &tracer);
+        warn_of_cut(call, model, &tracer);
         status = report(call, model, &tracer.trace);
     }
     vl_model_close(model);
