@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const double TAILS = 0.05;
-static const double HARD_SPEAKER_RATE = 0.25; /* chosen with bench/simulate.c */
+static const double HARD_SPEAKER_RATE = 0.23; /* chosen with bench/simulate.c */
 
 /* ---- Draws ---- */
 
@@ -90,8 +90,10 @@ vl_status estimate_ratio(struct pool *pool, const struct bootstrap *bootstrap, c
 {
     size_t speakers = bootstrap->speakers;
     TRY(new_estimate(pool, bootstrap, range, estimate));
-    for (size_t s = 0; s < speakers; s++)
+    for (size_t s = 0; s < speakers; s++) {
         estimate->speakers += wholes[s] != 0;
+        estimate->cases += (size_t)wholes[s];
+    }
     estimate->value = weighted_ratio(parts, wholes, NULL, speakers);
     for (size_t r = 0; r < estimate->count; r++)
         estimate->replicates[r] =
@@ -110,6 +112,7 @@ vl_status estimate_mean(struct pool *pool, const struct estimate *estimates, siz
     for (size_t i = 0; i < count; i++) {
         mean->value += estimates[i].value / (double)count;
         mean->speakers += estimates[i].speakers;
+        mean->cases += estimates[i].cases;
         for (size_t r = 0; r < mean->count; r++)
             mean->replicates[r] += estimates[i].replicates[r] / (double)count;
     }
@@ -172,8 +175,11 @@ static struct interval interval_with_tails(const struct estimate *estimate, doub
         interval.low = linear ? value - margin : value / fixed_exp(margin / value);
         interval.high = linear ? value + margin : value * fixed_exp(margin / value);
     } else if (value <= 0 || value >= 1) {
-        /* No speaker differs from another, which shows only that few speakers would. */
-        wilson_interval(value, critical * critical / (double)estimate->speakers, &interval);
+        /* Without one error, nothing shows how far a speaker's cases go together. They are worth
+         * between one each and one for each speaker, so take the geometric mean. */
+        double speakers = (double)estimate->speakers;
+        double size = sqrt(speakers * fmax((double)estimate->cases, speakers));
+        wilson_interval(value, critical * critical / size, &interval);
     } else {
         logit_interval(value, margin, estimate->speakers, &interval);
     }

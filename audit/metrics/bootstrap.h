@@ -31,6 +31,7 @@ struct estimate {
     size_t speakers;    /* that it rests on */
     size_t count;       /* of replicates */
     double *replicates; /* NaN where a draw left the value undefined */
+    size_t cases;       /* the targets, utterances or words behind it */
 };
 
 /* An estimate with room for its replicates. */

@@ -32,6 +32,7 @@ static vl_status add_bands(struct pool *pool, const struct bootstrap *bootstrap,
     TRY(influences_start(pool, trials, bootstrap->speakers, &influences));
     TRY(new_estimate(pool, bootstrap, RANGE_RATE, &fnr));
     fnr.speakers = influences.with_targets;
+    fnr.cases = trials->targets;
     for (int k = DET_POINTS - 1; k >= 0; k--) {
         const struct det_point *left = &curve[k > 1 ? k - 2 : 0];
         const struct det_point *right = &curve[k + 2 < DET_POINTS ? k + 2 : DET_POINTS - 1];

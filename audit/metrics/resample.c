@@ -153,6 +153,7 @@ vl_status estimate_eer(struct pool *pool, const struct bootstrap *bootstrap,
 {
     TRY(new_estimate(pool, bootstrap, RANGE_RATE, estimate));
     TRY(equal_error_rate(trials, variant, &estimate->value));
+    estimate->cases = trials->targets;
 
     struct pool scratch = {0};
     struct replication run = {.bootstrap = bootstrap, .replicates = estimate->replicates};

@@ -16,7 +16,7 @@ static void add_accent_table(struct page *page, struct records results, struct t
         columns[plan.column_count++] = (struct table_column){"WAR", .metric = "war"};
     FOR_EACH(accent, accents)
         columns[plan.column_count++] = (struct table_column){
-            group_name(page, accent->group), metric, format, NULL, {.group = accent->group}};
+            group_name(page, accent->group, false), metric, format, NULL, {.group = accent->group}};
     plan.name = say(&page->store, "accent %s %s", metric, results.items[0]->model);
     plan.title = say(&page->store, "%s, by %s", plan.title, results.items[0]->model);
     plan.rows.system = "";

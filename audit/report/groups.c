@@ -79,9 +79,12 @@ static const char *const *row_labels(struct page *page, struct records groups, c
 {
     const char **labels = POOL_NEW(&page->store.pool, const char *, groups.count);
     page->store.failed |= !labels;
-    for (size_t i = 0; labels && i < groups.count; i++)
-        labels[i] =
-            same(groups.items[i]->group, pool) ? "all" : group_name(page, groups.items[i]->group);
+    for (size_t i = 0; labels && i < groups.count; i++) {
+        const struct record *row = groups.items[i];
+        labels[i] = say(&page->store, "%s (n=%s)",
+                        same(row->group, pool) ? "pooled" : group_name(page, row->group, false),
+                        *row->speakers ? row->speakers : "0");
+    }
     return labels;
 }
 
@@ -99,8 +102,7 @@ static void draw_rates(struct plot *plot, struct records groups, struct records 
 static void add_eer_plot(struct page *page, const struct attribute *by, const struct record *attack)
 {
     struct store *store = &page->store;
-    struct records eers =
-        records_like(store, by->results, LIKE(.model = attack->model, .metric = "eer"));
+    struct records eers = records_like(store, by->results, LIKE(.metric = "eer"));
     struct records after = records_like(store, eers, LIKE(SAME_CONDITION(attack)));
     const char *const *labels = row_labels(page, after, by->pool);
     if (!labels || after.count == 0)
@@ -109,10 +111,15 @@ static void add_eer_plot(struct page *page, const struct attribute *by, const st
     struct plot plot = start_row_plot(
         page, say(store, "%s, by %s", attack->system, by->name), describe(page, attack),
         rate_axis("Speaker EER, %", after, 0.55), labels, after.count, series);
-    start_series(&plot, 0, "original");
-    draw_rates(&plot, after, records_like(store, eers, LIKE(.system = ORIGINAL_SYSTEM)), 0, series);
+    const char *baseline = baseline_model(page, attack);
+    start_series(&plot, 0,
+                 same(baseline, attack->model) ? "original"
+                                               : say(store, "original (%s)", baseline));
+    draw_rates(&plot, after,
+               records_like(store, eers, LIKE(.system = ORIGINAL_SYSTEM, .model = baseline)), 0,
+               series);
     if (series == 2) {
-        start_series(&plot, attack_style(attack), attack->system);
+        start_series(&plot, 1, attack->system);
         draw_rates(&plot, after, after, 1, series);
     }
     draw_reference(&plot, "chance", 0.5, -INFINITY, 0.5, INFINITY);
@@ -136,7 +143,9 @@ static void add_det_plot(struct page *page, const struct attribute *by, const st
     FOR_EACH(eer, eers) {
         if (same(eer->group, by->pool) || !*eer->value)
             continue;
-        const char *label = !many ? group_name(page, eer->group) : drawn == 0 ? "each group" : NULL;
+        const char *label = !many        ? group_name(page, eer->group, false)
+                            : drawn == 0 ? "each group"
+                                         : NULL;
         draw_det(&plot, many ? STYLE_FAINT : drawn, label,
                  records_like(store, curves, LIKE(.group = eer->group)));
         drawn++;
@@ -146,12 +155,12 @@ static void add_det_plot(struct page *page, const struct attribute *by, const st
         highest = !highest || number_in(eer->value) >= number_in(highest->value) ? eer : highest;
     }
     if (lowest != highest) {
-        draw_det(&plot, 1, say(store, "lowest EER: %s", group_name(page, lowest->group)),
+        draw_det(&plot, 1, say(store, "lowest EER: %s", group_name(page, lowest->group, false)),
                  records_like(store, curves, LIKE(.group = lowest->group)));
-        draw_det(&plot, 0, say(store, "highest EER: %s", group_name(page, highest->group)),
+        draw_det(&plot, 0, say(store, "highest EER: %s", group_name(page, highest->group, false)),
                  records_like(store, curves, LIKE(.group = highest->group)));
     }
-    draw_det(&plot, STYLE_OVERALL, "all", records_like(store, curves, LIKE(.group = by->pool)));
+    draw_det(&plot, STYLE_OVERALL, "pooled", records_like(store, curves, LIKE(.group = by->pool)));
     finish_plot(&plot, file_of(page, "det", by, attack));
 }
 
@@ -177,15 +186,17 @@ static void add_group_table(struct page *page, const struct attribute *by,
                 {"bt4vt", "subgroup_bias", CELL_DECIMAL, .above = "Subgroup bias"},
                 {"even prior", "subgroup_bias_even", CELL_DECIMAL, .above = "Subgroup bias"},
                 {"at EER", "subgroup_bias_eer", CELL_DECIMAL, .above = "Subgroup bias"},
-                {"FPR", "fpr_ratio", CELL_DECIMAL, .above = "Ratio to all"},
-                {"FNR", "fnr_ratio", CELL_DECIMAL, .above = "Ratio to all"})});
+                {"FPR", "fpr_ratio", CELL_DECIMAL, .above = "Ratio to pool"},
+                {"FNR", "fnr_ratio", CELL_DECIMAL, .above = "Ratio to pool"})});
 }
 
 static struct plot start_bias_plot(struct page *page, const char *title, const char *subtitle,
-                                   struct records biases, const char *x, const char *y)
+                                   struct records xs, struct records ys, const char *x,
+                                   const char *y)
 {
     double low = 0.9, high = 1.1;
-    FOR_EACH(row, biases) {
+    for (size_t i = 0; i < xs.count + ys.count; i++) {
+        const struct record *row = i < xs.count ? xs.items[i] : ys.items[i - xs.count];
         low = fmin(low, number_in(row->value) - 0.03);
         high = fmax(high, number_in(row->value) + 0.03);
     }
@@ -208,14 +219,15 @@ static void add_bias_plot(struct page *page, const struct attribute *by, const c
         return;
     struct plot plot =
         start_bias_plot(page, say(store, "Subgroup bias by %s", by->name),
-                        say(store, "%s; below 1 is less protected", model), biases, first, second);
+                        say(store, "%s; below 1 is less protected", model), xs, ys,
+                        say(store, "Bias of %s", first), say(store, "Bias of %s", second));
     FOR_EACH(attack, records_distinct(store, ys, LIKE(BY_ATTACK))) {
         struct records paired =
             same(first, ORIGINAL_SYSTEM) ? xs : records_like(store, xs, LIKE(SAME_ATTACK(attack)));
         start_series(&plot, attack_style(attack), attack_name(attack));
         FOR_EACH(y, records_like(store, ys, LIKE(SAME_ATTACK(attack))))
             draw_marker(&plot, number_in(record_like(paired, LIKE(.group = y->group))->value),
-                        number_in(y->value), group_name(page, y->group));
+                        number_in(y->value), group_name(page, y->group, false));
     }
     finish_plot(&plot, say(store, "bias %s %s %s %s", by->name, model, first, second));
 }
@@ -239,17 +251,17 @@ static void add_variation_plot(struct page *page, const struct attribute *by,
                      records_like(store, page->variations,
                                   LIKE(SAME_CONDITION(attack), .metric = "subgroup_bias")),
                      "speaker", by->pool);
+    struct records firsts = records_like(store, biases, LIKE(.variation = "1"));
     struct records seconds = records_like(store, biases, LIKE(.variation = "2"));
     if (seconds.count == 0)
         return;
     struct plot plot = start_bias_plot(page, say(store, "%s, by %s", attack->system, by->name),
-                                       describe(page, attack), biases, "Subgroup bias, variation 1",
-                                       "Subgroup bias, variation 2");
+                                       describe(page, attack), firsts, seconds,
+                                       "Subgroup bias, variation 1", "Subgroup bias, variation 2");
     start_series(&plot, attack_style(attack), "each group");
     FOR_EACH(y, seconds)
-        draw_marker(
-            &plot, number_in(record_like(biases, LIKE(.group = y->group, .variation = "1"))->value),
-            number_in(y->value), group_name(page, y->group));
+        draw_marker(&plot, number_in(record_like(firsts, LIKE(.group = y->group))->value),
+                    number_in(y->value), group_name(page, y->group, false));
     finish_plot(&plot, file_of(page, "variations", by, attack));
 }
 
@@ -291,14 +303,15 @@ static void add_attribute(struct page *page, const struct attribute *by)
     start_part(page, "groups", say(store, "By %s", by->name), false);
     FOR_EACH(attack, leaders)
         add_eer_plot(page, by, attack);
+    start_part(page, "groups", "", false);
     FOR_EACH(attack, leaders)
         add_det_plot(page, by, attack);
-    const char *first_model = leaders.items[0]->model;
+    const char *first_model = baseline_model(page, leaders.items[0]);
     add_bias_plots(page, by, first_model);
-    start_part(page, "groups", "Figures for each group against the strongest attackers",
-               leaders.count > 1);
-    if (leaders.count == 1)
-        start_part(page, "groups", "", false);
+    bool long_tables =
+        records_distinct(store, by->det, LIKE(.group = "")).count > MAX_COLOURED_GROUPS + 1;
+    start_part(page, "groups", long_tables ? "Each group against the strongest attackers" : "",
+               long_tables);
     FOR_EACH(attack, leaders)
         add_group_table(page, by, attack);
     add_disparities(page, by, leaders);

@@ -84,14 +84,18 @@ const char *attack_name(const struct record *row)
     return *row->scenario ? row->scenario : row->attacker;
 }
 
-const char *group_name(struct page *page, const char *group)
+const char *group_name(struct page *page, const char *group, bool in_full)
 {
     const char *name = "";
-    for (const char *value = strchr(group, '='); value; value = strchr(value, '=')) {
-        const char *next = strchr(++value, ';');
-        int length = (int)(next && strchr(next, '=') ? (size_t)(next - value) : strlen(value));
-        name = say(&page->store, "%s%s%.*s", name, *name ? ", " : "", length, value);
-        value += length;
+    for (const char *key = group, *value; (value = strchr(key, '='));) {
+        /* A value may hold a semicolon too, so it ends at the last one before the next key. */
+        const char *next = strchr(++value, '=');
+        const char *end = next ? memrchr(value, ';', (size_t)(next - value)) : NULL;
+        end = end ? end : value + strlen(value);
+        name = say(&page->store, "%s%s%.*s%s%.*s", name, *name ? ", " : "",
+                   in_full ? (int)(value - key - 1) : 0, key, in_full ? ": " : "",
+                   (int)(end - value), value);
+        key = *end ? end + 1 : end;
     }
     return *name ? name : group;
 }
@@ -105,4 +109,10 @@ const struct record *strongest_attack(const struct page *page, const char *syste
 {
     return record_like(page->overall,
                        LIKE(.system = system, .task = task, .metric = "eer_strongest"));
+}
+
+const char *baseline_model(const struct page *page, const struct record *attack)
+{
+    bool retrained = same(attack->attacker, "retrained");
+    return retrained ? strongest_attack(page, ORIGINAL_SYSTEM, attack->task)->model : attack->model;
 }

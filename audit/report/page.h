@@ -54,8 +54,8 @@ void show_plot(struct page *page, const char *name, json_t *plot);
 /* Such as "lazy-informed" or "fitted back end". */
 const char *attack_name(const struct record *row);
 
-/* "sex=f;accent=irish" is "f, irish". */
-const char *group_name(struct page *page, const char *group);
+/* "sex=f;accent=irish" is "f, irish", or in full "sex: f, accent: irish". */
+const char *group_name(struct page *page, const char *group, bool in_full);
 
 /* A rate in a field, as "12.3". */
 const char *percent(struct page *page, const char *field);
@@ -63,6 +63,9 @@ const char *percent(struct page *page, const char *field);
 /* A system's eer_strongest row for a task. */
 const struct record *strongest_attack(const struct page *page, const char *system,
                                       const char *task);
+
+/* The model whose results on original speech an attack is shown beside. */
+const char *baseline_model(const struct page *page, const struct record *attack);
 
 /* ---- The sections ---- */
 

@@ -130,10 +130,11 @@ static void add_axis(struct plot *plot, const struct axis *axis)
         }
     }
     if (upright)
-        add_text(plot, "middle", MARGIN, (plot->top + plot->bottom) / 2, -90, axis->title);
+        add_text(plot, "middle", MARGIN, (plot->top + plot->bottom) / 2, -90,
+                 shorten(plot->page, axis->title, 40));
     else
         add_text(plot, "middle", (plot->left + plot->right) / 2, plot->bottom + 2 * LINE, 0,
-                 axis->title);
+                 shorten(plot->page, axis->title, 40));
 }
 
 struct axis rate_axis(const char *title, struct records results, double at_least)

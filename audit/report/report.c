@@ -43,6 +43,8 @@ static vl_status write_page(struct page *page)
     page_set(page, page->view, "run", json_incref(page->run));
     page_set(page, page->view, "warned",
              json_boolean(json_array_size(json_object_get(page->run, "warnings"))));
+    page_set(page, page->view, "untested",
+             json_boolean(json_array_size(json_object_get(page->run, "not_tested"))));
     add_summary(page);
     add_verification(page, "speaker");
     add_exposure(page);

@@ -49,7 +49,7 @@ static void add_least_protected(struct page *page, json_t *view, struct records 
         return;
     const struct record *gap = record_like(gaps, LIKE(SAME_ATTACK(eer), .group = eer->group));
     json_t *group = page_set(page, view, "group", rate_view(page, eer));
-    page_set(page, group, "label", json_string(eer->group));
+    page_set(page, group, "label", json_string(group_name(page, eer->group, true)));
     page_set(page, group, "significant", json_boolean(found));
     page_set(page, group, "others",
              json_string(
@@ -130,14 +130,14 @@ static const char *text_at(struct page *page, const json_t *object, const char *
     return json_is_string(value) ? json_string_value(value) : "–";
 }
 
-/* One of run.json's arrays of objects. */
-static void add_run_table(struct page *page, const char *name, const char *title, size_t labels,
+/* One of run.json's arrays of objects, as a table of text. */
+static void add_run_table(struct page *page, const char *name, const char *title,
                           const char *const *keys, const char *const *headings)
 {
     const json_t *array = json_object_get(page->run, name);
     if (json_array_size(array) == 0)
         return;
-    json_t *table = new_table(page, title, NULL, labels, headings);
+    json_t *table = new_table(page, title, NULL, SIZE_MAX, headings);
     for (size_t i = 0; i < json_array_size(array); i++) {
         const char *cells[8] = {NULL};
         for (size_t k = 0; keys[k]; k++)
@@ -145,6 +145,34 @@ static void add_run_table(struct page *page, const char *name, const char *title
         add_table_row(page, table, cells);
     }
     show_table(page, name, table);
+}
+
+/* In percent if the requirement was. */
+static const char *required_figure(struct page *page, const json_t *requirement, const char *key)
+{
+    const json_t *value = json_object_get(requirement, key);
+    if (!json_is_number(value) || !strchr(text_at(page, requirement, "text"), '%'))
+        return text_at(page, requirement, key);
+    return say(&page->store, "%.1f%%", 100 * json_number_value(value));
+}
+
+static void add_requirements(struct page *page)
+{
+    const json_t *requirements = json_object_get(page->run, "requirements");
+    if (json_array_size(requirements) == 0)
+        return;
+    json_t *table =
+        new_table(page, "Requirements", "Low and high are the 95% interval.", 4,
+                  TEXTS("Requirement", "System", "Group", "Outcome", "Value", "Low", "High"));
+    for (size_t i = 0; i < json_array_size(requirements); i++) {
+        const json_t *row = json_array_get(requirements, i);
+        add_table_row(page, table,
+                      TEXTS(text_at(page, row, "text"), text_at(page, row, "system"),
+                            text_at(page, row, "group"), text_at(page, row, "outcome"),
+                            required_figure(page, row, "value"), required_figure(page, row, "low"),
+                            required_figure(page, row, "high")));
+    }
+    show_table(page, "requirements", table);
 }
 
 void add_summary(struct page *page)
@@ -155,9 +183,7 @@ void add_summary(struct page *page)
     start_part(page, "headline", "", false);
     add_headline_plot(page, "speaker", "Telling speakers apart");
     add_headline_plot(page, "accent", "Telling accents apart");
-    add_run_table(page, "requirements", "Requirements", 4,
-                  TEXTS("text", "system", "group", "outcome", "value", "low", "high"),
-                  TEXTS("Requirement", "System", "Group", "Outcome", "Value", "Low", "High"));
+    add_requirements(page);
 }
 
 void add_run_record(struct page *page)
@@ -171,13 +197,13 @@ void add_run_record(struct page *page)
         show_table(page, "exclusions", table);
     }
     start_part(page, "record", "Models, systems and inputs", true);
-    add_run_table(page, "models", "Models", 4, TEXTS("name", "imported", "standardised", "sha256"),
+    add_run_table(page, "models", "Models", TEXTS("name", "imported", "standardised", "sha256"),
                   TEXTS("Model", "Imported", "Standardised", "SHA-256"));
-    add_run_table(page, "systems", "Systems", 3, TEXTS("name", "level", "separate_enrolment"),
+    add_run_table(page, "systems", "Systems", TEXTS("name", "level", "separate_enrolment"),
                   TEXTS("System", "Anonymised per", "Separate enrolment"));
-    add_run_table(page, "inputs", "Inputs", 3, TEXTS("role", "path", "sha256"),
+    add_run_table(page, "inputs", "Inputs", TEXTS("role", "path", "sha256"),
                   TEXTS("Role", "Path", "SHA-256"));
-    add_run_table(page, "accent_labels", "Accent labels", 3, TEXTS("model", "accent", "label"),
+    add_run_table(page, "accent_labels", "Accent labels", TEXTS("model", "accent", "label"),
                   TEXTS("Model", "The corpus's accent", "The model's label"));
 
     start_part(page, "record", "Settings", true);

@@ -128,13 +128,13 @@ static size_t list_labels(struct page *page, const struct table_plan *plan,
                           const struct record *row, const char *labels[MAX_LABELS][2])
 {
     const struct record *by = &plan->rows;
-    const char *all[MAX_LABELS][3] = {{by->system, "System", row->system},
-                                      {by->versus, "Against", row->versus},
-                                      {by->model, "Model", row->model},
-                                      {by->attacker, "Attacker", attack_name(row)},
-                                      {by->group,
-                                       plan->group_heading ? plan->group_heading : "Group",
-                                       group_name(page, row->group)}};
+    const char *all[MAX_LABELS][3] = {
+        {by->system, "System", row->system},
+        {by->versus, "Against", row->versus},
+        {by->model, "Model", row->model},
+        {by->attacker, same(row->task, "asr") ? "Training" : "Attacker", attack_name(row)},
+        {by->group, plan->group_heading ? plan->group_heading : "Group",
+         strstr(row->group, "=*") ? "pooled" : group_name(page, row->group, false)}};
     size_t count = 0;
     for (size_t i = 0; i < MAX_LABELS; i++)
         if (all[i][0]) {

@@ -40,8 +40,13 @@ static void add_det_plots(struct page *page, const char *task, struct records ee
             continue;
         struct plot plot = start_det_plot(page, pair->system,
                                           say(store, "%s verification by %s", task, pair->model));
-        FOR_EACH(attack, records_like(store, eers, LIKE(.model = pair->model)))
-            if (is_original(attack) || same(attack->system, pair->system))
+        const char *baseline = baseline_model(page, pair);
+        draw_det(&plot, 0,
+                 same(baseline, pair->model) ? "original" : say(store, "original (%s)", baseline),
+                 records_like(store, curves, LIKE(.system = ORIGINAL_SYSTEM, .model = baseline)));
+        FOR_EACH(attack,
+                 records_like(store, eers, LIKE(.system = pair->system, .model = pair->model)))
+            if (!is_original(attack))
                 draw_det(&plot, attack_style(attack), attack_name(attack),
                          records_like(store, curves, LIKE(SAME_CONDITION(attack))));
         draw_reference(&plot, "chance", 0, 1, 1, 0);
