@@ -18,8 +18,7 @@ static void print_overview(FILE *stream)
         "Runs speaker and accent models, and measures what voice anonymisation leaves behind.\n\n",
         stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`voxleak COMMAND --help` describes one; `voxleak --version` gives the version.\n",
           stream);
 }
@@ -40,7 +39,7 @@ static enum exit_code dispatch(int argc, char **argv)
         return EXIT_OK;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (commands[i] && strcmp(argv[0], commands[i]->name) == 0) {
+        if (strcmp(argv[0], commands[i]->name) == 0) {
             struct call call = {.command = commands[i], .argc = argc, .argv = argv};
             enum exit_code code = commands[i]->run(&call);
             pool_free(&call.pool);

@@ -215,3 +215,29 @@ def race_to_start(
         once("openvino-cached")
     turns = [[once(runtime) for runtime in runtimes] for _ in range(rounds)]
     return {runtime: [turn[i] for turn in turns] for i, runtime in enumerate(runtimes)}
+
+
+def scale_on_corpus(
+    shop: Workshop, model: str, longest: float, threads: int, rounds: int
+) -> dict[str, list[float]]:
+    """For each round, the speed-up over one thread of `voxleak embed` on 100 files, and of the bare
+    multiply-add loop between its two runs."""
+    folder = shop.scratch / f"corpus-{longest}"
+    folder.mkdir(exist_ok=True)
+    random = np.random.default_rng(0)
+    for i, seconds in enumerate(random.uniform(longest / 4, longest, 100)):
+        soundfile.write(folder / f"{i}.wav", random.normal(0, 0.1, int(seconds * RATE)), RATE)
+
+    def embed(count: int) -> float:
+        start = time.perf_counter()
+        path = shop.model_path("voxleak", model, 8)
+        shop.voxleak("embed", "--quiet", "--no-cache", "--threads", count, "-m", path, folder)
+        return time.perf_counter() - start
+
+    speed_ups: dict[str, list[float]] = {"embed": [], "loop": []}
+    for _ in range(rounds):
+        alone = embed(1)
+        peak = machine_peak(shop, threads)
+        speed_ups["loop"].append(peak["peak_flops"] / peak["single_thread_peak_flops"])
+        speed_ups["embed"].append(alone / embed(threads))
+    return speed_ups

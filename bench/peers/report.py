@@ -42,6 +42,17 @@ def ratio_cell(row: Rows, ours: str, int8: bool) -> str:
     return cell
 
 
+def memory_cell(rows: Rows) -> str:
+    return f"{rows['memory']['bytes'] / 2**20:.0f} MiB" if "memory" in rows else ""
+
+
+def corpus_cell(rows: Rows) -> str:
+    if "corpus" not in rows:
+        return ""
+    ours, loop = median(rows["corpus"]["embed"]), median(rows["corpus"]["loop"])
+    return f"{ours / loop:.0%} ({ours:.2f}x of {loop:.2f}x)"
+
+
 def print_table(header: list[str], lines: list[list[str]]) -> None:
     for cells in [header, ["---"] * len(header), *lines]:
         print(f"| {' | '.join(cells)} |")
@@ -53,10 +64,8 @@ def print_ratios(results: dict[str, Rows]) -> None:
     for title, race, ours, int8 in RATIOS:
         cells = [ratio_cell(r[race], ours, int8) if race in r else "" for r in results.values()]
         lines.append([title, *cells])
-    sizes = [rows.get("memory", {}).get("bytes") for rows in results.values()]
-    lines.append(
-        ["Memory beyond the weights, 30 s"] + [f"{s / 2**20:.0f} MiB" if s else "" for s in sizes]
-    )
+    lines.append(["Memory beyond the weights, 30 s", *map(memory_cell, results.values())])
+    lines.append(["Speed-up on 100 files, of the bare loop's", *map(corpus_cell, results.values())])
     print_table(["", *results], lines)
 
 

@@ -62,6 +62,8 @@ def measure(shop: contest.Workshop, model: str, threads: int, rounds: int) -> di
     rows["start"] = {"times": contest.race_to_start(shop, starters, model, 3, threads, rounds)}
     resident = contest.run_command(shop, model, 30, threads)[1]
     rows["memory"] = {"bytes": resident - converted.stat().st_size}
+    longest, corpus_rounds = (12, rounds) if model == "e-vpc" else (1.5, 1)
+    rows["corpus"] = contest.scale_on_corpus(shop, model, longest, threads, corpus_rounds)
     return rows
 
 

@@ -52,7 +52,8 @@ struct product {
     size_t row_step, tap_step; /* bytes */
     size_t taps, depth;
     const char *panels;
-    struct matrix sums; /* its rows have room for whole panels */
+    const char *next_panels; /* those of the likely next product, to prefetch; or NULL */
+    struct matrix sums;      /* its rows have room for whole panels */
 
     const struct epilogue *epilogue; /* from `sums` to `output`; or NULL to stop at the sums */
     struct matrix output;

@@ -155,10 +155,10 @@ INLINE void multiply_chunk(const struct product *product, struct tile chunk, boo
 {
     struct matrix sums = product->sums;
     const size_t height = (size_t)full_rows(precision), panels = divide_up(sums.columns, PANEL);
-    size_t share = is_last ? 0 : divide_up(chunk.steps, divide_up(sums.rows, height)) * STEP;
-    const char *ahead = chunk.panels + chunk.steps * STEP;
+    const char *ahead = is_last ? product->next_panels : chunk.panels + chunk.steps * STEP;
+    size_t share = ahead ? divide_up(chunk.steps, divide_up(sums.rows, height)) * STEP : 0;
 
-    for (size_t row = 0; row < sums.rows; row += height, ahead += share) {
+    for (size_t row = 0, fetched = 0; row < sums.rows; row += height, fetched += share) {
         size_t rows = min_size(height, sums.rows - row);
         struct tile tile = chunk;
         tile.input += row * tile.row_step;
@@ -166,9 +166,8 @@ INLINE void multiply_chunk(const struct product *product, struct tile chunk, boo
             width = panels - panel >= TILE_PANELS ? TILE_PANELS : 1;
             tile.panels = chunk.panels + panel * tile.panel_step;
             tile.sums = row_of(sums, row) + panel * PANEL;
-
-            for (size_t i = panel; i < panel + width; i++)
-                prefetch(ahead + i * tile.panel_step, share);
+            for (size_t i = panel; share && i < panel + width; i++)
+                prefetch(ahead + i * tile.panel_step + fetched, share);
             if (width == TILE_PANELS)
                 any_tile(&tile, rows, TILE_PANELS, precision);
             else

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { QUERY_BLOCK = 24, KEY_BLOCK = 256 };
+enum { QUERY_BLOCK = 48, KEY_BLOCK = 256, ROWS_AHEAD = 8 };
 
 /* Near distances have a bucket each; far ones share buckets on a log scale. */
 static size_t distance_bucket(const struct relative_positions *positions, size_t distance)
@@ -57,6 +57,13 @@ struct head {
     struct matrix scores, mixed;
 };
 
+/* A head's part of a row is too short for the processor to see the next one coming. */
+static void prefetch_row(struct matrix x, size_t row)
+{
+    for (size_t column = 0; row < x.rows && column < x.columns; column += PANEL)
+        __builtin_prefetch(row_of(x, row) + column);
+}
+
 /* Keys become the weights of a layer with an output for each frame, and take the 1 / sqrt(width).
  */
 static void pack_keys(struct matrix keys, float *panels)
@@ -65,6 +72,7 @@ static void pack_keys(struct matrix keys, float *panels)
     for (size_t frame = 0; frame < round_up(keys.rows, PANEL); frame++) {
         float *lane = panels + panel_index(VL_FP32, keys.columns, frame, 0);
         const float *key = row_of(keys, min_size(frame, keys.rows - 1));
+        prefetch_row(keys, frame + ROWS_AHEAD);
         for (size_t k = 0; k < keys.columns; k++)
             lane[k * PANEL] = key[k] * scale;
     }
@@ -74,6 +82,7 @@ static void pack_keys(struct matrix keys, float *panels)
 static void pack_values(struct matrix values, float *panels)
 {
     for (size_t frame = 0; frame < values.rows; frame++) {
+        prefetch_row(values, frame + ROWS_AHEAD);
         for (size_t c = 0; c < values.columns; c += PANEL) {
             float *lanes = panels + panel_index(VL_FP32, values.rows, c, frame);
             const float *value = row_of(values, frame) + c;
@@ -114,8 +123,8 @@ static void position_gates(const struct attention_job *job, size_t head, size_t 
 static void attend(const struct attention_job *job, const struct head *head, size_t first)
 {
     const size_t frames = job->keys.rows, width = job->width;
-    struct matrix queries =
-        slice_columns(slice_rows(job->queries, first, QUERY_BLOCK), head->index * width, width);
+    struct matrix all_queries = slice_columns(job->queries, head->index * width, width);
+    struct matrix queries = slice_rows(all_queries, first, QUERY_BLOCK);
     struct matrix scores = slice_rows(head->scores, 0, queries.rows),
                   mixed = slice_rows(head->mixed, 0, queries.rows);
     float gates[QUERY_BLOCK] = {0}, totals[QUERY_BLOCK];
@@ -129,6 +138,10 @@ static void attend(const struct attention_job *job, const struct head *head, siz
         const float *bias =
             job->biases.data ? row_of(job->biases, head->index) + frames - 1 - (first + i) : NULL;
         totals[i] = job->kernels->softmax_row(row_of(scores, i), frames, bias, gates[i]);
+        prefetch_row(all_queries, first + QUERY_BLOCK + i);
+        if (bias)
+            prefetch_row(slice_columns(job->x, head->index * width, width),
+                         first + QUERY_BLOCK + i);
     }
     multiply(job->kernels, scores, head->value_panels, NULL, mixed);
     for (size_t i = 0; i < queries.rows; i++)

@@ -27,7 +27,10 @@ static void multiply_block(void *argument, size_t index, int thread)
 
     struct product block = job->whole;
     block.input += row * block.row_step;
-    block.panels += column * block.taps * block.depth * value_size(block.precision);
+    size_t output_bytes = block.taps * block.depth * value_size(block.precision);
+    block.panels += column * output_bytes;
+    if (column + 2 * job->block_columns <= block.output.columns)
+        block.next_panels = block.panels + job->block_columns * output_bytes;
     block.epilogue = &epilogue;
     block.output =
         slice_columns(slice_rows(block.output, row, job->block_rows), column, job->block_columns);

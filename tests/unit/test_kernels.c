@@ -114,6 +114,7 @@ static struct matrix call_multiply(const struct kernels *kernels, const void *ar
                               layer->taps,
                               layer->inputs,
                               layer->panels,
+                              NULL,
                               {noise(c->rows * padded, 1), c->rows, layer->outputs, padded},
                               &epilogue,
                               guarded(c->rows, layer->outputs)};
