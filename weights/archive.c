@@ -74,22 +74,25 @@ static vl_status parse_entry(unzFile zip, struct mapping file, struct pool *pool
 
 static vl_status parse_entries(unzFile zip, struct mapping file, struct archive *archive)
 {
-    enum { LEAST_ENTRY_SIZE = 46 };
     unz_global_info64 info;
     if (unzGetGlobalInfo64(zip, &info) != UNZ_OK)
         return damaged();
-    if (info.number_entry > MAX_ARCHIVE_ENTRIES)
-        return FAIL(VL_ERROR_LIMIT, "the zip has more than %d entries", MAX_ARCHIVE_ENTRIES);
-    if (info.number_entry > file.size / LEAST_ENTRY_SIZE)
+    size_t latest; /* where the directory describes the entry */
+    do {
+        if (info.number_entry > MAX_ARCHIVE_ENTRIES || archive->count == MAX_ARCHIVE_ENTRIES)
+            return FAIL(VL_ERROR_LIMIT, "the zip has more than %d entries", MAX_ARCHIVE_ENTRIES);
+        archive->entries =
+            pool_grow(archive->pool, archive->entries, archive->count, sizeof *archive->entries);
+        if (!archive->entries)
+            return FAIL_MEMORY();
+        TRY(parse_entry(zip, file, archive->pool, &archive->entries[archive->count++]));
+        latest = unzGetOffset64(zip);
+    } while (unzGoToNextFile(zip) == UNZ_OK);
+
+    /* Some writers, minizip among them, stop counting at 65535: so see that no entry is left. */
+    if (archive->count < info.number_entry || latest >= file.size ||
+        memmem(file.bytes + latest + 1, file.size - latest - 1, "PK\1\2", 4))
         return damaged();
-    archive->entries = POOL_NEW(archive->pool, struct archive_entry, info.number_entry);
-    if (!archive->entries)
-        return FAIL_MEMORY();
-    for (; archive->count < info.number_entry; archive->count++) {
-        if (archive->count > 0 && unzGoToNextFile(zip) != UNZ_OK)
-            return damaged();
-        TRY(parse_entry(zip, file, archive->pool, &archive->entries[archive->count]));
-    }
     return VL_OK;
 }
 

@@ -171,6 +171,27 @@ TEST(a_zip_may_not_expand_without_bound)
     assert_fails(parse_checkpoint(file), VL_ERROR_LIMIT, "expands");
 }
 
+TEST(a_zip_may_hold_more_entries_than_16_bits_count)
+{
+    enum { COUNT = 65540, ROOM = 8 << 20 };
+    uint8_t *bytes = pool_alloc(&pool, ROOM, 1);
+    FILE *stream = fmemopen(bytes, ROOM, "r+b");
+    struct archive_writer writer;
+    assert_ok(archive_begin(stream, &writer));
+    for (int i = 0; i < COUNT; i++)
+        assert_ok(archive_add(&writer, pool_printf(&pool, "%d", i), "", 0));
+    assert_ok(archive_end(&writer, VL_OK));
+    size_t size = (size_t)ftell(stream);
+    fclose(stream);
+    struct archive archive;
+    assert_ok(archive_parse(bytes, size, &pool, &archive));
+    assert_int_equal(archive.count, COUNT);
+
+    struct bytes tail = {bytes + size - 200, 200};
+    PATCH(tail, "PK\1\2", "PK\1\7");
+    assert_fails(archive_parse(bytes, size, &pool, &archive), VL_ERROR_FORMAT, "damaged");
+}
+
 /* ---- safetensors ---- */
 
 TEST(safetensors_are_read_and_written)
@@ -293,6 +314,7 @@ int main(void)
         cmocka_unit_test(damaged_pickles_are_refused),
         cmocka_unit_test(pickles_have_limits),
         cmocka_unit_test(a_zip_may_not_expand_without_bound),
+        cmocka_unit_test(a_zip_may_hold_more_entries_than_16_bits_count),
         cmocka_unit_test(safetensors_are_read_and_written),
         cmocka_unit_test(bad_safetensors_are_refused),
         cmocka_unit_test(npy_is_read_in_either_order),
