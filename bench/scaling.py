@@ -19,6 +19,7 @@ import time
 import wave
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 RATE = 16000
 
@@ -54,6 +55,10 @@ class Bench:
         user, system, kib = map(float, report.read_text().split())
         return Usage(wall, user + system, kib / 1024)
 
+    def ask(self, *arguments: str) -> Any:
+        command = [self.program, *arguments, "--json"]
+        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
     def files(self, models: list[str]) -> None:
         home = self.folder / "home"
         env = {**os.environ, "VOXLEAK_HOME": str(home)}
@@ -71,12 +76,14 @@ class Bench:
     def duration(self, models: list[str], seconds: float) -> None:
         clips = [self.noise(f"{n}.wav", n * seconds) for n in (1, 10)]
         for model in models:
-            inspect = [self.program, "inspect", "--json", model]
-            about = json.loads(subprocess.run(inspect, check=True, capture_output=True).stdout)
-            command = "transcribe" if about["transcribes"] else "embed"
+            command = "transcribe" if self.ask("inspect", model)["transcribes"] else "embed"
             options = ["-m", model, "--no-cache", "--max-seconds", "inf", "--threads", "1"]
             usages = [self.run(command, *options, clip) for clip in clips]
             compare(f"{model}, {seconds:g} and {10 * seconds:g} s", *usages)
+            bench = ["bench", "-m", model, "--runs", "1", "--threads", "1", "--seconds"]
+            short, long = (self.ask(*bench, str(n * seconds))["models"][0] for n in (1, 10))
+            row("scratch MiB", short["scratch_bytes"] / 2**20, long["scratch_bytes"] / 2**20)
+            row("GFLOP", short["operations"] / 1e9, long["operations"] / 1e9)
 
     def limits(self) -> None:
         long, large = self.noise("long.wav", 0), self.noise("large.wav", 1)
@@ -111,11 +118,15 @@ class Bench:
             print(f"{model}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.3f}x")
 
 
+def row(name: str, small: float, large: float) -> None:
+    print(f"  {name:12} {small:9.2f} {large:9.2f} {large / max(small, 0.01):6.2f}x", flush=True)
+
+
 def compare(label: str, small: Usage, large: Usage) -> None:
     print(label)
-    for name, unit in (("wall", "s"), ("cpu", "s"), ("mib", "MiB")):
-        before, after = getattr(small, name), getattr(large, name)
-        print(f"  {name:4} {before:9.2f} {after:9.2f} {unit:3} {after / max(before, 0.01):6.2f}x")
+    row("wall s", small.wall, large.wall)
+    row("CPU s", small.cpu, large.cpu)
+    row("peak MiB", small.mib, large.mib)
 
 
 def main() -> None:
@@ -123,9 +134,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("what", choices=["files", "duration", "limits", "threads"])
-    parser.add_argument("models", nargs="*", default=["fbank-stats"], help="for files: paths")
+    parser.add_argument("models", nargs="*", default=["fbank-stats"], help="for `files`, paths of converted models")
     parser.add_argument("--voxleak", default="build/voxleak")
-    parser.add_argument("--seconds", type=float, default=6, help="of the shorter recording")
+    parser.add_argument("--seconds", type=float, default=3, help="of the shorter recording")
     parser.add_argument("--rounds", type=int, default=3, help="for threads; the best counts")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

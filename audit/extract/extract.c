@@ -56,10 +56,6 @@ static vl_status run_model(struct extraction *run, int thread, const struct audi
     if (run->label_count > 0)
         memcpy(values + run->embedding_size, vl_probabilities(*context),
                run->label_count * sizeof *values);
-    for (size_t i = 0; i < run->embedding_size + run->label_count; i++)
-        if (!isfinite(values[i]))
-            return FAIL(VL_ERROR_AUDIO,
-                        "the model's output is not finite; check the audio's level");
     *transcript = strdup(vl_transcript(*context) ? vl_transcript(*context) : "");
     return *transcript ? VL_OK : FAIL_MEMORY();
 }
