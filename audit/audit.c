@@ -6,11 +6,7 @@
 #include "nn/core/random.h"
 #include "weights/file.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <string.h>
-
-#pragma weak report_write
 
 bool model_gives(const struct audit *audit, size_t model, enum output_kind kind)
 {
@@ -97,16 +93,20 @@ static vl_status write_trial_lists(const struct audit *audit, const char *folder
     char stem[PATH_MAX];
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
         const struct trial_plan *plan = &audit->plans[trait];
-        if (plan->missing)
-            continue;
         TRY(path_printf(stem, "%s/trials/%s", folder, names[trait]));
-        TRY(design_export(&plan->designs[DESIGN_MAIN], &audit->cohort, stem));
-        for (size_t i = DESIGN_VARIATIONS; i < plan->count; i++) {
-            TRY(path_printf(stem, "%s/trials/variation-%zu", folder, i - DESIGN_VARIATIONS + 1));
-            TRY(design_export(&plan->designs[i], &audit->cohort, stem));
-        }
+        if (plan->missing)
+            design_withdraw(stem);
+        else
+            TRY(design_export(&plan->designs[DESIGN_MAIN], &audit->cohort, stem));
     }
-    return VL_OK;
+    const struct trial_plan *plan = &audit->plans[TRAIT_SPEAKER];
+    for (size_t i = DESIGN_VARIATIONS;; i++) {
+        TRY(path_printf(stem, "%s/trials/variation-%zu", folder, i - DESIGN_VARIATIONS + 1));
+        if (i < plan->count)
+            TRY(design_export(&plan->designs[i], &audit->cohort, stem));
+        else if (!design_withdraw(stem))
+            return VL_OK;
+    }
 }
 
 static vl_status write_record(const struct audit *audit, const char *path)
@@ -121,27 +121,20 @@ static vl_status write_record(const struct audit *audit, const char *path)
     return output_close(&output, status);
 }
 
-static vl_status remove_stale(const char *path)
-{
-    if (remove(path) != 0 && errno != ENOENT)
-        return FAIL(VL_ERROR_FILE, "cannot replace %s: %s", path, strerror(errno));
-    return VL_OK;
-}
-
-/* run.json goes first and comes back after the files that it describes, so a folder that has one
- * never holds a mixture of two runs' results. */
+/* run.json goes first and comes back after the CSV files, so where it is they are all of one run.
+ */
 vl_status audit_write(struct audit *audit, const char *folder)
 {
     char record[PATH_MAX], page[PATH_MAX];
     TRY(path_printf(record, "%s/run.json", folder));
     TRY(path_printf(page, "%s/report.html", folder));
-    TRY(remove_stale(record));
-    TRY(remove_stale(page));
+    remove(record); /* if it cannot go, it cannot be replaced either, and that is reported */
+    remove(page);
     TRY(results_write(&audit->results, folder));
     TRY(write_trial_lists(audit, folder));
     TRY(write_challenge_files(audit, folder));
     TRY(write_record(audit, record));
-    return report_write ? report_write(folder) : VL_OK;
+    return report_write(folder);
 }
 
 void audit_free(struct audit *audit)

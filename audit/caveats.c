@@ -39,19 +39,24 @@ static void add_problems(struct audit *audit)
     if (warnings > MAX_AUDIO_WARNINGS)
         add_warning(results, "The input drew %zu more such warnings.",
                     warnings - MAX_AUDIO_WARNINGS);
-
-    size_t total = audit->cohort.corpus->count;
-    if (audit->cohort.count < total)
-        add_warning(results,
-                    "%zu of %zu utterances were left out of every system; exclusions.csv says why. "
-                    "The figures say nothing about them.",
-                    total - audit->cohort.count, total);
 }
 
 static void warn_of_trials(struct audit *audit)
 {
     struct results *results = &audit->results;
     const struct trial_plan *plan = &audit->plans[TRAIT_SPEAKER];
+    const struct trial_rules *rules = &audit->settings->rules;
+    if ((audit->settings->trials || audit->challenge.count > 0) &&
+        (rules->impostors != IMPOSTORS_ANY || rules->exclude_recording || rules->exclude_text))
+        add_warning(
+            results,
+            "Listed trials are taken as they are: --impostors and --exclude do not apply to them.");
+    size_t total = audit->cohort.corpus->count;
+    if (audit->cohort.count < total)
+        add_warning(results,
+                    "%zu of %zu utterances were left out of every system; exclusions.csv says why. "
+                    "The figures say nothing about them.",
+                    total - audit->cohort.count, total);
     if (audit->losses.repeats > 0)
         add_warning(results, "%zu repeated trials count once.", audit->losses.repeats);
     if (audit->losses.excluded > 0)
@@ -134,7 +139,7 @@ static void warn_of_figures(struct audit *audit)
     struct results *results = &audit->results;
     for (size_t i = 0; i < results->figure_count; i++) {
         const struct figure *figure = &results->figures[i];
-        if (strcmp(figure->status, STATUS_INVERTED) == 0)
+        if (strcmp(figure->status, STATUS_INVERTED) == 0 && is_of_all(figure))
             add_warning(results,
                         "On %s an EER lies above 50%%. That is not more privacy: an attacker can "
                         "turn the decision round.",
@@ -142,8 +147,9 @@ static void warn_of_figures(struct audit *audit)
         if (strcmp(figure->status, STATUS_NEAR_CHANCE) == 0)
             add_warning(
                 results,
-                "On %s some attackers are so near chance that subgroup bias and GARBE are "
-                "alike for any groups; read subgroup_bias_even and subgroup_bias_eer there.",
+                "On %s the threshold of least cost rejects nearly everything for some attackers. "
+                "Subgroup bias and GARBE then look alike for any groups: read subgroup_bias_even "
+                "and subgroup_bias_eer there.",
                 figure->subject.system);
     }
 }

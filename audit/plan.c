@@ -4,6 +4,7 @@
 #include "nn/core/random.h"
 
 #include <string.h>
+#include <strings.h>
 
 static vl_status unknown_attribute(const struct corpus *corpus, const char *name)
 {
@@ -92,6 +93,20 @@ static vl_status check_rules(const struct cohort *cohort, const struct trial_rul
         return FAIL(VL_ERROR_ARGUMENT,
                     "--exclude recording: %s has no `recording` column and no Kaldi segments",
                     cohort->corpus->name);
+    return VL_OK;
+}
+
+static vl_status check_aliases(const struct settings *settings, const struct labels *accents)
+{
+    for (size_t i = 0; i < settings->alias_count; i++) {
+        size_t a = 0;
+        while (a < accents->count &&
+               strcasecmp(accents->names[a], settings->aliases[i].accent) != 0)
+            a++;
+        if (a == accents->count)
+            return FAIL(VL_ERROR_ARGUMENT, "--accent-map: no speaker has the accent '%s'",
+                        settings->aliases[i].accent);
+    }
     return VL_OK;
 }
 
@@ -215,6 +230,7 @@ vl_status audit_plan(struct audit *audit)
         return FAIL(VL_ERROR_FORMAT, "%s: no utterance is left to audit", original->name);
     TRY(make_divisions(audit));
     TRY(check_rules(&audit->cohort, &settings->rules));
+    TRY(check_aliases(settings, &audit->cohort.accent));
 
     bool embeds = false;
     for (size_t m = 0; m < settings->model_count; m++)

@@ -24,30 +24,28 @@ vl_status span_of(struct pool *pool, const struct vectors *vectors, struct span 
 }
 
 struct moments {
+    size_t *counts;        /* [classes]; a class that is held out has none */
     struct vectors centre; /* one row: the mean of all training vectors */
-    struct vectors means;  /* [classes]; an absent class has the centre */
+    struct vectors means;  /* [classes] */
     struct vectors within; /* the scatter about the class means, lower triangle */
 };
 
 static vl_status find_means(struct pool *pool, const struct vectors *all,
                             const struct training *training, struct moments *moments)
 {
-    size_t size = all->columns, *counts = POOL_NEW(pool, size_t, training->class_count);
-    if (!counts)
+    size_t size = all->columns;
+    if (!(moments->counts = POOL_NEW(pool, size_t, training->class_count)))
         return FAIL_MEMORY();
     TRY(vectors_new(pool, 1, size, &moments->centre));
     TRY(vectors_new(pool, training->class_count, size, &moments->means));
     for (size_t i = 0; i < training->count; i++)
-        counts[training->classes[i]]++;
+        moments->counts[training->classes[i]]++;
     for (size_t i = 0; i < training->count; i++) {
         const double *vector = vector_at(all, training->rows[i]);
         uint32_t class = training->classes[i];
         add_scaled(moments->centre.values, vector, 1.0 / training->count, size);
-        add_scaled(vector_at(&moments->means, class), vector, 1.0 / counts[class], size);
+        add_scaled(vector_at(&moments->means, class), vector, 1.0 / moments->counts[class], size);
     }
-    for (size_t class = 0; class < training->class_count; class ++)
-        if (counts[class] == 0)
-            add_scaled(vector_at(&moments->means, class), moments->centre.values, 1, size);
     return VL_OK;
 }
 
@@ -86,6 +84,19 @@ static void whiten(const struct moments *moments, struct vectors *vectors)
     solve_rows(&moments->within, vectors);
 }
 
+/* The means of the classes that were seen, but for the last: about the centre, it depends on them.
+ */
+static struct vectors independent_means(const struct moments *moments)
+{
+    struct vectors means = {moments->means.values, 0, moments->means.columns};
+    for (size_t class = 0; class < moments->means.rows; class ++)
+        if (moments->counts[class] > 0)
+            memmove(vector_at(&means, means.rows++), vector_at(&moments->means, class),
+                    means.columns * sizeof(double));
+    means.rows--;
+    return means;
+}
+
 /* Replaces each vector by its coordinates in the space that the means span. That is LDA with all
  * its directions kept, as the cosine does not care which basis the space has. */
 static vl_status project(struct pool *pool, const struct vectors *means, struct vectors *vectors)
@@ -113,11 +124,16 @@ static vl_status fit_and_map(struct pool *pool, enum backend backend, const stru
     *fitted = factor_scatter(&moments.within, span->dimensions);
     if (!*fitted)
         return VL_OK;
-    whiten(&moments, vectors);
-    if (backend != BACKEND_LDA || training->class_count > vectors->columns)
+    struct vectors means = independent_means(&moments);
+    if (backend == BACKEND_LDA && means.rows == 0) {
+        *fitted = false;
         return VL_OK;
-    whiten(&moments, &moments.means);
-    return project(pool, &moments.means, vectors);
+    }
+    whiten(&moments, vectors);
+    if (backend != BACKEND_LDA || means.rows >= vectors->columns)
+        return VL_OK;
+    whiten(&moments, &means);
+    return project(pool, &means, vectors);
 }
 
 vl_status backend_apply(enum backend backend, const struct span *span,

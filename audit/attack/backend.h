@@ -30,7 +30,7 @@ struct training {
 };
 
 /* Fits on the training rows of the span, and maps `vectors`, other rows of it, in place. *fitted
- * is false, and nothing is mapped, if no class varies. */
+ * is false, and nothing is mapped, if no class varies, or for LDA if there is only one. */
 vl_status backend_apply(enum backend backend, const struct span *span,
                         const struct training *training, struct vectors *vectors, bool *fitted);
 

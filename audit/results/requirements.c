@@ -71,13 +71,11 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
 
 static bool covers(const struct quantity *quantity, const char *system, const struct figure *figure)
 {
-    const char *group = figure->subject.group;
-    bool is_all = strcmp(group, "all") == 0, is_pool = group[strlen(group) - 1] == '*';
     return strcmp(figure->subject.system, system) == 0 &&
            strcmp(figure->subject.task, quantity->task) == 0 &&
            strcmp(figure->metric, quantity->metric) == 0 &&
            strcmp(figure->versus, quantity->versus) == 0 &&
-           (quantity->of_groups ? !is_all && !is_pool : is_all);
+           (quantity->of_groups ? is_of_group(figure) : is_of_all(figure));
 }
 
 /* How far a figure's interval lies on the right side of the threshold, at its worst and best. An

@@ -15,6 +15,17 @@
         }                                                                                          \
     } while (0)
 
+bool is_of_all(const struct figure *figure)
+{
+    return strcmp(figure->subject.group, "all") == 0;
+}
+
+bool is_of_group(const struct figure *figure)
+{
+    const char *sign = strrchr(figure->subject.group, '=');
+    return sign && strcmp(sign, "=*") != 0;
+}
+
 struct figure basis_of(struct subject subject, size_t speakers, size_t trials)
 {
     const char *status = speakers < VERDICT_SPEAKERS ? STATUS_TOO_FEW_SPEAKERS

@@ -63,6 +63,10 @@ struct results {
     bool failed;
 };
 
+/* Whether a figure is of all speakers, or of one group: not all, and not a pool such as "sex=*". */
+bool is_of_all(const struct figure *figure);
+bool is_of_group(const struct figure *figure);
+
 /* What figures about one subject share: no value yet, and the status that so many speakers earn. */
 struct figure basis_of(struct subject subject, size_t speakers, size_t trials);
 

@@ -7,11 +7,13 @@
 #define SCENARIOS                                                                                  \
     "O original, I ignorant, L lazy-informed, S semi-informed with a fitted back end, R with a "   \
     "retrained model."
+#define GAPS "* differs from the other groups by more than chance (corrected p < 0.05)."
 #define MARKS "~ fewer than 10 speakers, ? fewer than 5: no verdict, ! inverted, - not computed."
 
-#define EACH_FIGURE(f, results)                                                                    \
-    for (const struct figure *f = (results)->figures;                                              \
-         f < (results)->figures + (results)->figure_count; f++)
+static const struct figure *end_of(const struct results *results)
+{
+    return results->figures + results->figure_count;
+}
 
 static bool equal(const char *a, const char *b)
 {
@@ -21,16 +23,6 @@ static bool equal(const char *a, const char *b)
 static bool is(const struct figure *figure, const char *task, const char *metric)
 {
     return equal(figure->subject.task, task) && equal(figure->metric, metric);
-}
-
-static bool is_overall(const struct figure *figure)
-{
-    return equal(figure->subject.group, "all");
-}
-
-static bool is_pool(const struct figure *figure)
-{
-    return figure->subject.group[strlen(figure->subject.group) - 1] == '*';
 }
 
 static bool same_attack(const struct subject *a, const struct subject *b)
@@ -66,23 +58,24 @@ struct view {
     bool marked; /* some cell needs the legend of marks */
 };
 
-enum form { FORM_VALUE, FORM_INTERVAL };
+enum form { FORM_VALUE, FORM_INTERVAL, FORM_STARRED };
 
 static void put(struct view *view, const char *row, const char *heading, const char *column,
                 const struct figure *figure, enum form form)
 {
     const char *mark = mark_of(figure);
     view->marked |= *mark || isnan(figure->value);
-    view->grid.failed |= !row;
-    if (!row)
+    view->grid.failed |= !row || !heading;
+    if (!row || !heading)
         return;
     if (isnan(figure->value))
         grid_put(&view->grid, row, heading, column, "-");
     else if (form == FORM_VALUE || isnan(figure->low))
         grid_put(&view->grid, row, heading, column, "%s%.2f", mark, 100 * figure->value);
     else
-        grid_put(&view->grid, row, heading, column, "%s%.2f [%.1f, %.1f]", mark,
-                 100 * figure->value, 100 * figure->low, 100 * figure->high);
+        grid_put(&view->grid, row, heading, column, "%s%s%.2f [%.1f, %.1f]",
+                 form == FORM_STARRED ? "*" : "", mark, 100 * figure->value, 100 * figure->low,
+                 100 * figure->high);
 }
 
 static vl_status show(struct view *view, const char *title, const char *legend)
@@ -96,9 +89,9 @@ static vl_status show(struct view *view, const char *title, const char *legend)
 
 static bool has_values(const struct results *results, const char *task)
 {
-    EACH_FIGURE(f, results)
-    if (equal(f->subject.task, task) && !isnan(f->value))
-        return true;
+    for (const struct figure *f = results->figures; f < end_of(results); f++)
+        if (equal(f->subject.task, task) && !isnan(f->value))
+            return true;
     return false;
 }
 
@@ -106,18 +99,18 @@ static vl_status show_verification(struct view *view, const char *task, const ch
 {
     if (!has_values(view->results, task))
         return VL_OK;
-    EACH_FIGURE(f, view->results)
-    if (is(f, task, "eer") && is_overall(f))
-        put(view, f->subject.system, f->subject.model, letter_of(&f->subject), f, FORM_VALUE);
+    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
+        if (is(f, task, "eer") && is_of_all(f))
+            put(view, f->subject.system, f->subject.model, letter_of(&f->subject), f, FORM_VALUE);
     return show(view, title, SCENARIOS);
 }
 
 static vl_status show_challenge(struct view *view)
 {
-    EACH_FIGURE(f, view->results)
-    if (is(f, "speaker", "eer_challenge"))
-        put(view, pool_printf(&view->grid.pool, "%s  %s", f->subject.system, f->subject.group),
-            f->subject.model, letter_of(&f->subject), f, FORM_VALUE);
+    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
+        if (is(f, "speaker", "eer_challenge"))
+            put(view, pool_printf(&view->grid.pool, "%s  %s", f->subject.system, f->subject.group),
+                f->subject.model, letter_of(&f->subject), f, FORM_VALUE);
     return show(view, "VoicePrivacy EER (%), for each list and as the mean of a set's lists", "");
 }
 
@@ -131,8 +124,7 @@ static vl_status show_accents(struct view *view)
 {
     if (!has_values(view->results, "accent-id"))
         return VL_OK;
-    EACH_FIGURE(f, view->results)
-    {
+    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++) {
         const char *heading = is(f, "accent-id", "war")      ? "WAR"
                               : is(f, "accent-id", "uar")    ? "UAR"
                               : is(f, "accent-id", "chance") ? "chance"
@@ -149,33 +141,49 @@ static vl_status show_words(struct view *view)
 {
     if (!has_values(view->results, "asr"))
         return VL_OK;
-    EACH_FIGURE(f, view->results)
-    {
+    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++) {
         const struct subject *subject = &f->subject;
-        if (is(f, "asr", "wer") && is_overall(f))
+        if (is(f, "asr", "wer") && is_of_all(f))
             put(view, row_of_model(view, subject), "WER", "", f, FORM_INTERVAL);
-        else if (is(f, "asr", "wer_difference") && is_overall(f) && equal(f->versus, "original"))
+        else if (is(f, "asr", "wer_difference") && is_of_all(f) && equal(f->versus, "original"))
             put(view, row_of_model(view, subject), "change", "", f, FORM_INTERVAL);
     }
     return show(view, "Word error rate (%), with 95% intervals", "");
 }
 
-/* For each system, the EERs of its strongest attacker, and the WERs. */
+static bool has_real_gap(const struct results *results, const struct subject *subject)
+{
+    for (const struct figure *f = results->figures; f < end_of(results); f++)
+        if (f->p < 0.05 && equal(f->versus, "rest") && same_attack(&f->subject, subject) &&
+            equal(f->subject.group, subject->group))
+            return true;
+    return false;
+}
+
+static void put_group(struct view *view, const char *heading, const struct figure *figure)
+{
+    bool gap = has_real_gap(view->results, &figure->subject);
+    put(view, figure->subject.group, heading, "", figure, gap ? FORM_STARRED : FORM_INTERVAL);
+}
+
 static vl_status show_groups(struct view *view)
 {
-    EACH_FIGURE(best, view->results)
-    {
+    for (const struct figure *best = view->results->figures; best < end_of(view->results); best++) {
         if (!is(best, "speaker", "eer_strongest"))
             continue;
-        EACH_FIGURE(f, view->results)
-        if (is(f, "speaker", "eer") && !is_overall(f) && !is_pool(f) &&
-            same_attack(&f->subject, &best->subject))
-            put(view, f->subject.group, f->subject.system, "", f, FORM_INTERVAL);
+        for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
+            if (is(f, "speaker", "eer") && is_of_group(f) &&
+                same_attack(&f->subject, &best->subject))
+                put_group(view, f->subject.system, f);
     }
-    return show(view,
-                "Speaker EER (%) by group, under each system's strongest attacker. Lower means "
-                "less protected.",
-                "");
+    TRY(show(view,
+             "Speaker EER (%) by group, under each system's strongest attacker. Lower means "
+             "less protected.",
+             GAPS));
+    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
+        if (is(f, "asr", "wer") && is_of_group(f))
+            put_group(view, row_of_model(view, &f->subject), f);
+    return show(view, "Word error rate (%) by group", GAPS);
 }
 
 static void print_interval(FILE *stream, const struct figure *figure)
@@ -190,8 +198,7 @@ static void print_interval(FILE *stream, const struct figure *figure)
 static void print_headlines(FILE *stream, const struct results *results)
 {
     bool any = false;
-    EACH_FIGURE(f, results)
-    {
+    for (const struct figure *f = results->figures; f < end_of(results); f++) {
         if (!equal(f->metric, "eer_strongest"))
             continue;
         if (!any)
@@ -224,7 +231,7 @@ static void print_verdicts(FILE *stream, const struct verdicts *verdicts)
             fputs(", at ", stream);
             print_interval(stream, verdict->figure);
         }
-        if (verdict->figure && !is_overall(verdict->figure)) {
+        if (verdict->figure && !is_of_all(verdict->figure)) {
             fputs(" for ", stream);
             print_plain(stream, verdict->figure->subject.group);
         }

@@ -41,3 +41,41 @@ listed_eer() {
                   }
                   printf "%.8f\n", eer }'
 }
+
+# made_up_embeddings NOISE SEED UTT2SPK...: a vector for each utterance, near its speaker's, and of
+# any length.
+made_up_embeddings() {
+    awk -v noise="$1" -v seed="$2" '
+        function unit() { return (state = state * 48271 % 2147483647) / 2147483647 - 0.5 }
+        { line = $1
+          state = 1000003 * NR % 2147483647 + seed; unit(); unit(); scale = 0.6 + unit()
+          for (d = 0; d < 12; d++) own[d] = noise * unit()
+          state = 7919 * $2 + 1; unit(); unit()
+          for (d = 0; d < 12; d++) line = line sprintf("\t%.4f", scale * (unit() + own[d]))
+          print line }' "${@:3}"
+}
+
+# challenge_agrees DATA OUT: VoicePrivacy's files for libri_test, from original.tsv and anon.tsv.
+challenge_agrees() {
+    local data=$1 base=$2/voiceprivacy/made-up gender row=0 enrol trial folder eer
+    same "$(head -1 "$base/results_b2.csv")" ,dataset,split,gender,enrollment,trial,EER
+    same "$(wc -l <"$base/results_b2.csv")" 7
+    for gender in f m; do
+        for enrol_trial in original,original original,anon anon,anon; do
+            enrol=${enrol_trial%,*} trial=${enrol_trial#*,}
+            folder=$base/libri_test_enrolls$([ "$enrol" = original ] || echo _b2)
+            folder+=-libri_test_trials_$gender$([ "$trial" = original ] || echo _b2)
+            eer=$(UTTERANCE_SUFFIX='-.*' listed_eer "$enrol.tsv" "$trial.tsv" \
+                "$data/libri_test_enrolls/utt2spk" "$data/libri_test_trials_$gender/trials")
+            near "$(cat "$folder/EER")" "$eer" 1e-7
+            near "$(cell "$base/results_b2.csv" "$row,libri,test,$gender,$enrol,$trial")" "${eer}e2" 0.00051
+            cmp <(cut -d' ' -f1,2 "$folder/scores") <(cut -d' ' -f1,2 "$data/libri_test_trials_$gender/trials")
+            row=$((row + 1))
+        done
+    done
+    local lazy=b2,made-up,lazy-informed,pretrained,speaker mean
+    mean=$(awk '{ sum += $1 } END { printf "%.9f", sum / 2 }' "$base"/*_b2-*/EER)
+    near "$(cell "$2/results.csv" $lazy,set=libri_test,eer_challenge,)" "$mean" 1e-7
+    near "$(cell "$2/results.csv" $lazy,all,eer,)" "$mean" 1e-7
+    same "$(jq -r '.settings | .pairs + " " + .eer' "$2/run.json")" "voiceprivacy speechbrain"
+}

@@ -14,7 +14,7 @@ static void begin_step(void *batch, const char *step)
     batch_step(batch, step);
 }
 
-/* To find out only after hours of work that the results cannot be kept would be cruel. */
+/* Before the slow step, so that hours of work do not end in a folder that cannot be written. */
 static vl_status prepare_folder(const char *folder)
 {
     TRY(make_folders(folder, ACCESS_USUAL));
