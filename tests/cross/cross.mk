@@ -37,8 +37,17 @@ test-cpu-neon: arm-sysroot
 		LDFLAGS="$$(printf -- '-L%s ' $(ARM_LIBRARIES))"
 	@$(call check_cpu,$(BUILD)/arm64,qemu-aarch64 -L $(SYSROOT),neon)
 
-# Only the kernels are compiled again.
-test-cpu-avx512: $(call CPU_PROGRAMS,$(BUILD))
-	@$(MAKE) -s $(call CPU_PROGRAMS,$(BUILD)/simde) BUILD=$(BUILD)/simde CPPFLAGS=-DVL_SIMDE \
-		ISA_FLAGS_avx512='-mavx2 -mfma -Wno-psabi'
+# These two objects come before the archive, and so take the place of its own.
+SIMDE_OBJECTS := $(BUILD)/simde/avx512.o $(BUILD)/simde/kernels.o
+$(BUILD)/simde/avx512.o: SIMDE_FLAGS = -mavx2 -mfma -Wno-psabi -Og -g0 # optimising takes minutes
+$(SIMDE_OBJECTS): $(BUILD)/simde/%.o: nn/kernels/%.c $(BUILD)/nn/kernels/%.o
+	@mkdir -p $(@D)/tests/unit
+	$(CC) $(ALL_CPPFLAGS) -DVL_SIMDE $(ALL_CFLAGS) $(SIMDE_FLAGS) -c $< -o $@
+
+$(BUILD)/simde/voxleak: $(call objects_of,tools)
+$(BUILD)/simde/tests/unit/test_kernels: $(BUILD)/tests/unit/test_kernels.o
+$(call CPU_PROGRAMS,$(BUILD)/simde): $(SIMDE_OBJECTS) $(BUILD)/internal.a
+	$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -lcmocka -o $@
+
+test-cpu-avx512: $(call CPU_PROGRAMS,$(BUILD)/simde)
 	@$(call check_cpu,$(BUILD)/simde,,avx512)

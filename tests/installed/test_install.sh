@@ -10,7 +10,8 @@ test_destdir_and_uninstall() {
     project_make install "${where[@]}"
     same "$(cd 'a stage/opt/v' && find -L . -type f | sort | xargs)" "$(echo ./bin/voxleak \
         ./include/voxleak.h ./lib/libvoxleak.{a,so,so.0,so."$version"} ./lib/pkgconfig/voxleak.pc \
-        ./share/bash-completion/completions/voxleak ./share/man/man1/voxleak.1)"
+        ./share/bash-completion/completions/voxleak ./share/man/man1/voxleak.1 \
+        ./share/voxleak/voxleak.sbatch)"
     holds 'a stage/opt/v/lib/pkgconfig/voxleak.pc' libdir=/opt/v/lib
     project_make uninstall "${where[@]}"
     same "$(find 'a stage' ! -type d)" ''

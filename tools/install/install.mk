@@ -15,6 +15,7 @@ installed_header = '$(DESTDIR)$(INCLUDEDIR)/voxleak.h'
 installed_library = '$(DESTDIR)$(LIBDIR)/$(1)'
 installed_manual = '$(DESTDIR)$(DATADIR)/man/man1/voxleak.1'
 installed_completion = '$(DESTDIR)$(DATADIR)/bash-completion/completions/voxleak'
+installed_job = '$(DESTDIR)$(DATADIR)/voxleak/voxleak.sbatch'
 
 $(BUILD)/voxleak.1: tools/install/manual tools/install/voxleak.1.in $(BUILD)/voxleak
 	$^ >$@
@@ -32,12 +33,13 @@ install: all $(BUILD)/voxleak.1
 		install -Dm644 /dev/stdin $(call installed_library,pkgconfig/voxleak.pc)
 	install -Dm644 $(BUILD)/voxleak.1 $(installed_manual)
 	install -Dm644 tools/install/completion.bash $(installed_completion)
+	install -Dm644 tools/slurm/voxleak.sbatch $(installed_job)
 	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
 uninstall:
 	$(RM) $(installed_program) $(installed_header) $(installed_manual) $(installed_completion) \
-		$(foreach file,libvoxleak.a libvoxleak.so $(SONAME) libvoxleak.so.$(VERSION) \
-			pkgconfig/voxleak.pc,$(call installed_library,$(file)))
+		$(installed_job) $(foreach file,libvoxleak.a libvoxleak.so $(SONAME) \
+			libvoxleak.so.$(VERSION) pkgconfig/voxleak.pc,$(call installed_library,$(file)))
 
 deb:
 	@tools/setup deb
