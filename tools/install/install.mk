@@ -52,5 +52,8 @@ static:
 	@tools/setup static
 	@tools/install/static-libraries '$(THIRD_PARTY)/static'
 	@PKG_CONFIG_PATH='$(THIRD_PARTY)/static/lib/pkgconfig' $(MAKE) -s $(ALL_CORES) \
-		$(BUILD)/static/voxleak BUILD=$(BUILD)/static PKG_CONFIG='$(PKG_CONFIG) --static' \
-		LDFLAGS='-static-pie -s'
+		$(BUILD)/static/voxleak
+
+$(BUILD)/static/voxleak: $(call objects_of,tools) $(BUILD)/internal.a
+	@mkdir -p $(@D)
+	$(LINK) -static-pie -s $^ $(shell $(PKG_CONFIG) --static --libs $(PACKAGES)) -lcsv -lm -o $@
