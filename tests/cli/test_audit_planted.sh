@@ -69,7 +69,7 @@ builds_balanced_benchmarks() {
     same "$(cut -f1,3 $list.trials | sort | uniq -c | awk '{ print $1 }' | uniq -c | xargs)" "260 5"
     same "$(sort -u $list.trials | wc -l)" 1300
     same "$(sort -u $list.enrolls | wc -l)" 650
-    same "$(cut -f2 $list.trials | grep -cxFf $list.enrolls)" 0
+    same "$(cut -f2 $list.trials | sort -u | sort - $list.enrolls | uniq -d)" ""
     same "$(awk -F '\t' 'NR == FNR { cell[$1] = cell[$2] = $3 $4; speaker[$1] = $2; next }
         cell[$1] != cell[$2] || ($1 == speaker[$2]) != ($3 == "target")' corpus.tsv $list.trials)" ""
     ! cmp -s $list.trials out/trials/variation-1.trials || fail "two variations are the same"
@@ -80,6 +80,20 @@ builds_balanced_benchmarks() {
         index($0, subject) == 1 && $7 == "subgroup_bias" { if ($8 == 1) x[$6] = $9; else y[$6] = $9 }
         END { for (g in x) { n++; a += x[g]; b += y[g]; aa += x[g] ^ 2; bb += y[g] ^ 2; ab += x[g] * y[g] }
               print (n * ab - a * b) / sqrt((n * aa - a * a) * (n * bb - b * b)) }' out/variations.csv)" 1e-5
+}
+
+# The report is a view of the figures that were just checked.
+shows_them() {
+    local name
+    for name in det-sex-leaky-tuned-retrained det-sex-and-accent-leaky-tuned-retrained bias-accent-timbre-opaque-leaky \
+        variations-accent-leaky-tuned-retrained confusion-opaque-accents wer-sex-leaky strongest-speaker; do
+        holds out/figures/$name.svg "</svg>"
+    done
+    for name in speaker-eer:$RETRAINED,all,eer accent-eer:original,style,original,pretrained,accent,all,eer \
+        accent-recall-accents:leaky,accents,,pretrained,accent-id,all,war wer-sex:leaky,words,,pretrained,asr,sex=m,wer \
+        groups-sex-leaky-tuned-retrained:$RETRAINED,sex=m,eer; do
+        holds "out/tables/${name%:*}.tex" "$(printf %.1f "$(cell out/results.csv "${name#*:},")e2")"
+    done
 }
 
 test_every_figure_matches_the_planted_truth() {
@@ -95,6 +109,7 @@ test_every_figure_matches_the_planted_truth() {
     agrees out '^[a-z]+$' "$(grep -cP '^[a-z]+\t' "$FIXTURES/planted/expected.tsv")"
     finds_what_was_planted
     builds_balanced_benchmarks
+    shows_them
 
     holds tables "Accent verification EER"
     grep -qE "^leaky .* $(printf %.2f "$(cell out/results.csv $RETRAINED,all,eer,)e2")\$" tables

@@ -2,6 +2,8 @@
 
 Writes tests/fixtures/planted/expected.tsv, which tests/cli/test_audit_planted.sh checks. A line
 has a result file, the cells that begin one of its rows, the value that follows, and a tolerance.
+
+    pip install jiwer scikit-learn && python tests/reference/planted.py
 """
 
 import csv
@@ -35,7 +37,7 @@ def expect(cells, value, tolerance=EXACT, sheet="results"):
 
 
 def table(name):
-    with open(folder / name) as file:
+    with (folder / name).open() as file:
         rows = sorted(csv.DictReader(file, delimiter="\t"), key=lambda row: row["utt"])
     return {key: np.array([row[key] for row in rows]) for key in rows[0]}
 
@@ -321,4 +323,3 @@ expect_words()
 expect_other_runs()
 (FIXTURES / "expected.tsv").write_text("".join(lines))
 print(f"{len(lines)} expected values", file=sys.stderr)
-
