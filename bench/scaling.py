@@ -134,7 +134,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("what", choices=["files", "duration", "limits", "threads"])
-    parser.add_argument("models", nargs="*", default=["fbank-stats"], help="for `files`, paths of converted models")
+    parser.add_argument(
+        "models", nargs="*", default=["fbank-stats"], help="for `files`, paths of converted models"
+    )
     parser.add_argument("--voxleak", default="build/voxleak")
     parser.add_argument("--seconds", type=float, default=3, help="of the shorter recording")
     parser.add_argument("--rounds", type=int, default=3, help="for threads; the best counts")

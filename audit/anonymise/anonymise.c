@@ -34,7 +34,7 @@ static vl_status choose_alpha(const struct anonymiser *anonymiser,
     return VL_OK;
 }
 
-/* A file whose id is its path as typed loses the extension, and any "/" or "../" in front. */
+/* A file whose id is its path as typed loses a ".wav", and any "/" or "../" in front. */
 static vl_status output_path(const struct anonymiser *anonymiser, const struct utterance *utterance,
                              char path[PATH_MAX])
 {

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 struct utterance *corpus_append(struct corpus *corpus, const char *id)
@@ -69,18 +70,14 @@ vl_status corpus_widen(struct corpus *corpus, const struct attributes *more)
     return VL_OK;
 }
 
-static vl_status unify_attributes(struct corpus *corpus)
+static const char **utterance_values(const void *utterances, size_t index)
 {
-    const char ***values = (const char ***)calloc(corpus->count + 1, sizeof *values);
-    if (!values)
-        return FAIL_MEMORY();
-    for (size_t attribute = 0; attribute < corpus->attributes.count; attribute++) {
-        for (size_t i = 0; i < corpus->count; i++)
-            values[i] = &corpus->utterances[i].values[attribute];
-        unify_values(corpus->attributes.names[attribute], values, corpus->count);
-    }
-    free((void *)values);
-    return VL_OK;
+    return ((const struct utterance *)utterances)[index].values;
+}
+
+static vl_status unify_attributes(const struct corpus *corpus)
+{
+    return unify_values(&corpus->attributes, corpus->count, utterance_values, corpus->utterances);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -253,6 +250,9 @@ vl_status utterance_audio(const struct utterance *utterance, struct audio *audio
     if (!utterance->path)
         return FAIL(VL_ERROR_FILE, "%s: no audio is listed; a manifest needs a `path` column",
                     utterance->id);
+    struct stat info; /* a pipe could be read only once, or might never open */
+    if (stat(utterance->path, &info) == 0 && !S_ISREG(info.st_mode))
+        return FAIL(VL_ERROR_FILE, "%s: not a regular file", utterance->path);
     return audio_read_segment(utterance->path, utterance->segment, audio);
 }
 

@@ -44,14 +44,25 @@ static int compare_spellings(const void *a, const void *b)
     return order ? order : strcmp(y, x);
 }
 
-void unify_values(const char *name, const char ***values, size_t count)
+vl_status unify_values(const struct attributes *attributes, size_t count,
+                       const char **(*values_of)(const void *items, size_t index),
+                       const void *items)
 {
-    for (size_t i = 0; i < count; i++)
-        *values[i] = usual_spelling(name, *values[i]);
-    qsort((void *)values, count, sizeof *values, compare_spellings);
-    for (size_t i = 1; i < count; i++)
-        if (strcasecmp(*values[i - 1], *values[i]) == 0)
-            *values[i] = *values[i - 1];
+    const char ***cells = (const char ***)calloc(count + 1, sizeof *cells);
+    if (!cells)
+        return FAIL_MEMORY();
+    for (size_t attribute = 0; attribute < attributes->count; attribute++) {
+        for (size_t i = 0; i < count; i++) {
+            cells[i] = &values_of(items, i)[attribute];
+            *cells[i] = usual_spelling(attributes->names[attribute], *cells[i]);
+        }
+        qsort((void *)cells, count, sizeof *cells, compare_spellings);
+        for (size_t i = 1; i < count; i++)
+            if (strcasecmp(*cells[i - 1], *cells[i]) == 0)
+                *cells[i] = *cells[i - 1];
+    }
+    free((void *)cells);
+    return VL_OK;
 }
 
 static const char *loosen(const char *id)
@@ -153,18 +164,9 @@ static vl_status take_rows(struct pool *pool, const struct table *source, int ke
     return VL_OK;
 }
 
-static vl_status unify_table(struct speaker_table *table)
+static const char **speaker_values(const void *speakers, size_t index)
 {
-    const char ***values = (const char ***)calloc(table->count + 1, sizeof *values);
-    if (!values)
-        return FAIL_MEMORY();
-    for (size_t attribute = 0; attribute < table->attributes.count; attribute++) {
-        for (size_t i = 0; i < table->count; i++)
-            values[i] = &table->speakers[i].values[attribute];
-        unify_values(table->attributes.names[attribute], values, table->count);
-    }
-    free((void *)values);
-    return VL_OK;
+    return ((const struct speaker *)speakers)[index].values;
 }
 
 /* Leaves one row for each speaker. A manifest has many, and a column of it that varies within a
@@ -222,7 +224,7 @@ vl_status speakers_read(struct pool *pool, const char *path, struct speaker_tabl
     if (key == NO_COLUMN)
         return FAIL(VL_ERROR_FORMAT, "%s: it needs a column named speaker", source.path);
     TRY(take_rows(pool, &source, key, table));
-    TRY(unify_table(table));
+    TRY(unify_values(&table->attributes, table->count, speaker_values, table->speakers));
     TRY(merge_rows(source.path, other_key != NO_COLUMN && other_key != key, table));
     drop_unnamed_attributes(table);
     return VL_OK;

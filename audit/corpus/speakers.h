@@ -16,8 +16,10 @@ enum { NO_ATTRIBUTE = -1 };
 /* Takes a name as a user types it: "Gender" finds "sex". */
 int attribute_index(const struct attributes *attributes, const char *name);
 
-/* Gives the values of one attribute, each reached through a pointer, those spellings. */
-void unify_values(const char *name, const char ***values, size_t count);
+/* Gives the values of `count` items those spellings. `values_of` returns one item's. */
+vl_status unify_values(const struct attributes *attributes, size_t count,
+                       const char **(*values_of)(const void *items, size_t index),
+                       const void *items);
 
 struct speaker {
     const char *id;

@@ -126,14 +126,14 @@ static bool header_promises_more(const struct decoder *decoder)
         break;
     }
     /* Such as "data : 32000 (should be 100)", for WAV, AIFF, AU, W64 and RF64. */
-    static const char *const labels[] = {"\ndata : ", " SSND : ", " Data Size   : ", "\nriff : ",
-                                         " Riff size : "};
+    static const char *const labels[] = {
+        "\ndata : ", " SSND : ", " Data Size   : ", "\nriff : ", " Riff size : "};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         const char *entry = strstr(log, labels[i]);
         char *rest = NULL;
         long long declared = entry ? strtoll(entry + strlen(labels[i]), &rest, 10) : 0;
-        if (declared > 0 && declared < UNKNOWN_DATA_BYTES && strncmp(rest, " (should be", 11) == 0 &&
-            number_after(rest, " (should be") < declared)
+        if (declared > 0 && declared < UNKNOWN_DATA_BYTES &&
+            strncmp(rest, " (should be", 11) == 0 && number_after(rest, " (should be") < declared)
             return true;
     }
     return false;
@@ -252,7 +252,8 @@ static vl_status read_frames(const struct decoder *decoder, struct audio *audio)
  * even if frames remain. */
 static bool stopped_early(const struct decoder *decoder, const struct audio *audio)
 {
-    if (decoder->length_is_exact || decoder->first + (sf_count_t)audio->count < decoder->info.frames)
+    if (decoder->length_is_exact ||
+        decoder->first + (sf_count_t)audio->count < decoder->info.frames)
         return false;
     char head[HEAD_BYTES + 1];
     off_t offset = lseek(decoder->descriptor, 0, SEEK_CUR), left = decoder->size - offset;
@@ -273,7 +274,8 @@ static vl_status decode(const struct decoder *decoder, struct audio *audio)
         return FAIL(VL_ERROR_FORMAT, "truncated: it holds %.2f s of the %.2f s in its header",
                     (double)audio->count / audio->rate, (double)decoder->count / audio->rate);
     if (stopped_early(decoder, audio))
-        return FAIL(VL_ERROR_FORMAT, "an MP3 of variable bit rate that does not state its length cannot be read whole; convert it to WAV or FLAC");
+        return FAIL(VL_ERROR_FORMAT, "an MP3 of variable bit rate that does not state its length "
+                                     "cannot be read whole; convert it to WAV or FLAC");
     return audio->count > 0 ? VL_OK : FAIL(VL_ERROR_AUDIO, "too short: it holds no samples");
 }
 
@@ -311,6 +313,9 @@ vl_status audio_read(const char *path, struct audio *audio)
 
 vl_status audio_probe(const char *path, struct segment segment, double *seconds)
 {
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
+        return FAIL(VL_ERROR_FILE, "%s: not a regular file", path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return blame(path, system_failure("open"));

@@ -77,6 +77,15 @@ test_every_bad_file_is_named_at_once() {
     exits 1 'no usable utterance' stats in/brief.wav --skip-bad
 }
 
+test_a_listed_pipe_or_folder_is_refused() {
+    mkfifo pipe.wav
+    mkdir folder.wav
+    printf 'path\npipe.wav\nfolder.wav\n' >list.csv
+    exits 1 'list.csv:2: pipe.wav: not a regular file' stats list.csv
+    exits 1 'list.csv:3: folder.wav: not a regular file' \
+        voxleak audit --original list.csv -m fbank-stats -o out
+}
+
 test_input_past_a_limit_is_refused_in_little_memory() {
     sox -n -r 16000 -b 16 -t wav - trim 0 0 2>/dev/null | cat >long.wav
     truncate -s 200M long.wav

@@ -34,9 +34,11 @@ static const char *describe(const char *id)
     const struct utterance *u = corpus_find(&corpus, id);
     if (!u)
         return "(none)";
-    const char *text = pool_printf(&corpus.pool, "%s|%s|%s", utterance_name(u), u->speaker, u->text);
+    const char *text =
+        pool_printf(&corpus.pool, "%s|%s|%s", utterance_name(u), u->speaker, u->text);
     for (size_t i = 0; i < corpus.attributes.count; i++)
-        text = pool_printf(&corpus.pool, "%s|%s=%s", text, corpus.attributes.names[i], u->values[i]);
+        text =
+            pool_printf(&corpus.pool, "%s|%s=%s", text, corpus.attributes.names[i], u->values[i]);
     return text;
 }
 
@@ -61,7 +63,8 @@ TEST(a_manifest_is_sorted_and_its_labels_unified)
 
 TEST(all_faults_of_a_manifest_are_listed)
 {
-    put("bad.csv", "utt,path,start,end\na,1.wav\nb,\n,2.wav\na,3.wav\nc,4.wav,2,1\nd,5.wav,\"0,5\",1\n");
+    put("bad.csv",
+        "utt,path,start,end\na,1.wav\nb,\n,2.wav\na,3.wav\nc,4.wav,2,1\nd,5.wav,\"0,5\",1\n");
     load("bad.csv");
     assert_problem("bad.csv:3: 'b' has no path");
     assert_problem("bad.csv:4: the row has no id");
@@ -144,7 +147,8 @@ TEST(librispeech_is_read_from_any_level)
     assert_string_equal(describe("dev/19/198/19-198-0001"),
                         "L/dev/19/198/19-198-0001.flac|19|YES|sex=f");
     load("L/dev");
-    assert_string_equal(describe("19/198/19-198-0001"), "L/dev/19/198/19-198-0001.flac|19|YES|sex=f");
+    assert_string_equal(describe("19/198/19-198-0001"),
+                        "L/dev/19/198/19-198-0001.flac|19|YES|sex=f");
 }
 
 TEST(vctk_gives_one_microphone)
@@ -173,14 +177,15 @@ TEST(copies_are_matched_by_id_then_path_then_unique_stem)
 {
     put("o.csv", "utt,path,speaker\n1,in/a/x.flac,a\n2,in/b/x.flac,b\n3,in/c/x.flac,c\n"
                  "4,in/y.flac,d\n5,in/z.flac,e\n");
-    static const char *const files[] = {"s/a/x.wav", "s/in/b/x.wav", "s/x.wav",
-                                        "s/deep/y.wav", "s/5.wav",  "s/z.wav"};
+    static const char *const files[] = {"s/a/x.wav",    "s/in/b/x.wav", "s/x.wav",
+                                        "s/deep/y.wav", "s/5.wav",      "s/z.wav"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         put(files[i], "");
     load("o.csv");
     assert_ok(corpus_read("s", &options, &problems, &copy));
     assert_ok(corpus_match(&corpus, &copy, &problems));
-    static const char *const expected[] = {"s/a/x.wav", "s/in/b/x.wav", "3", "s/deep/y.wav", "s/5.wav"};
+    static const char *const expected[] = {"s/a/x.wav", "s/in/b/x.wav", "3", "s/deep/y.wav",
+                                           "s/5.wav"};
     assert_int_equal(copy.count, COUNT_OF(expected));
     for (size_t i = 0; i < copy.count; i++) {
         assert_string_equal(utterance_name(&copy.utterances[i]), expected[i]);

@@ -17,8 +17,10 @@ static void assert_example(void)
 {
     assert_int_equal(found.count, 2);
     assert_int_equal(found.size, 3);
-    assert_memory_equal(embeddings_find(&found, "007"), ((float[]){1, -2.5F, 0}), 3 * sizeof(float));
-    assert_memory_equal(embeddings_find(&found, "s/b"), ((float[]){0.25F, 4, 8}), 3 * sizeof(float));
+    assert_memory_equal(embeddings_find(&found, "007"), ((float[]){1, -2.5F, 0}),
+                        3 * sizeof(float));
+    assert_memory_equal(embeddings_find(&found, "s/b"), ((float[]){0.25F, 4, 8}),
+                        3 * sizeof(float));
     assert_null(embeddings_find(&found, "7"));
 }
 
@@ -45,8 +47,8 @@ TEST(what_is_written_reads_back_bit_for_bit)
 /* tests/reference/embeddings.py wrote these. */
 TEST(files_from_numpy_and_kaldiio_are_read)
 {
-    static const char *const names[] = {"vectors.npz", "matrix.npz", "float.ark",
-                                        "double-rows.ark", "text.ark"};
+    static const char *const names[] = {"vectors.npz", "matrix.npz", "float.ark", "double-rows.ark",
+                                        "text.ark"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         assert_ok(embeddings_read(&pool, fixture_path(&pool, "embeddings", names[i]), &found));
         assert_example();
@@ -77,7 +79,8 @@ TEST(a_resaved_table_is_read)
 
 TEST(unusable_embeddings_are_refused)
 {
-    assert_fails(read_text("e.tsv", "a\t1\t2\nb\t1\n"), VL_ERROR_FORMAT, "e.tsv:2: 'b' has 1 values");
+    assert_fails(read_text("e.tsv", "a\t1\t2\nb\t1\n"), VL_ERROR_FORMAT,
+                 "e.tsv:2: 'b' has 1 values");
     assert_fails(read_text("e.tsv", "a\tnan\tnan\nb\t1\t2\n"), VL_ERROR_FORMAT, "e.tsv:1: value 1");
     assert_fails(read_text("e.tsv", "a\t1\t1e99\n"), VL_ERROR_FORMAT, "not finite");
     assert_fails(read_text("e.tsv", "a\t0\t0\n"), VL_ERROR_FORMAT, "all zero");

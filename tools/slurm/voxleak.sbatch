@@ -17,7 +17,7 @@ set -euo pipefail
 command=${1:?usage: sbatch [--array=1-N] voxleak.sbatch embed|audit OPTION...}
 options=(--threads "${SLURM_CPUS_PER_TASK:-1}")
 if [ -n "${SLURM_ARRAY_TASK_ID:-}" ]; then
-    first=$SLURM_ARRAY_TASK_MIN step=${SLURM_ARRAY_TASK_STEP:-1}
+    first=${SLURM_ARRAY_TASK_MIN:?} step=${SLURM_ARRAY_TASK_STEP:-1}
     index=$(((SLURM_ARRAY_TASK_ID - first) / step + 1))
     count=$(((SLURM_ARRAY_TASK_MAX - first) / step + 1))
     options+=(--shard "$index/$count")
