@@ -1,9 +1,8 @@
-"""How `voxleak embed` scales with files, duration and threads, on synthetic audio.
+"""How `voxleak embed` scales with files and duration, on synthetic audio.
 
 files     time and memory for 1,000 and 10,000 files
 duration  time and memory for a recording and one ten times as long
 limits    time to refuse input past a limit, under a cap of 1 GiB
-threads   the speed-up of two threads on 100 files of 2 to 12 s
 """
 
 import argparse
@@ -108,15 +107,6 @@ class Bench:
                 sys.exit(f"{path.name} was not refused as past a limit: {result.stderr}")
             print(f"{path.name}: refused in {time.perf_counter() - start:.3f} s")
 
-    def threads(self, models: list[str], rounds: int) -> None:
-        for i in range(100):
-            self.noise(f"100/{i}.wav", self.random.uniform(2, 12))
-        for model in models:
-            embed = ["embed", "-m", model, "--no-cache", str(self.folder / "100"), "--threads"]
-            pairs = [[self.run(*embed, n).wall for n in "12"] for _ in range(rounds)]
-            one, two = map(min, zip(*pairs, strict=True))
-            print(f"{model}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.3f}x")
-
 
 def row(name: str, small: float, large: float) -> None:
     print(f"  {name:12} {small:9.2f} {large:9.2f} {large / max(small, 0.01):6.2f}x", flush=True)
@@ -133,13 +123,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=["files", "duration", "limits", "threads"])
+    parser.add_argument("what", choices=["files", "duration", "limits"])
     parser.add_argument(
         "models", nargs="*", default=["fbank-stats"], help="for `files`, paths of converted models"
     )
     parser.add_argument("--voxleak", default="build/voxleak")
     parser.add_argument("--seconds", type=float, default=3, help="of the shorter recording")
-    parser.add_argument("--rounds", type=int, default=3, help="for threads; the best counts")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.voxleak, Path(folder))
@@ -147,10 +136,8 @@ def main() -> None:
             bench.files(options.models)
         elif options.what == "duration":
             bench.duration(options.models, options.seconds)
-        elif options.what == "limits":
-            bench.limits()
         else:
-            bench.threads(options.models, options.rounds)
+            bench.limits()
 
 
 if __name__ == "__main__":
