@@ -4,16 +4,23 @@
 
 #include <string.h>
 
+static uint64_t load_half(const char *bytes)
+{
+    uint32_t half;
+    memcpy(&half, bytes, sizeof half);
+    return half;
+}
+
 uint64_t hash_text(uint64_t seed, const char *text)
 {
     size_t length = strlen(text);
-    uint64_t hash = random_bits(seed, length), word;
-    for (; length >= sizeof word; length -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
-        hash = random_bits(hash ^ word, 0);
-    }
-    for (word = 0; *text; text++)
-        word = word << 8 | (unsigned char)*text;
+    uint64_t hash = random_bits(seed, length), word = 0;
+    for (; length > sizeof word; length -= sizeof word, text += sizeof word)
+        hash = random_bits(hash ^ (load_half(text) << 32 | load_half(text + 4)), 0);
+    if (length >= 4) /* the halves may overlap */
+        word = load_half(text) << 32 | load_half(text + length - 4);
+    for (size_t i = 0; length < 4 && i < length; i++)
+        word = word << 8 | (unsigned char)text[i];
     return random_bits(hash ^ word, 0);
 }
 

@@ -262,7 +262,7 @@ static vl_status prepare(struct evaluation *run)
     TRY(score_list_read(settings->scores, settings->trials, has_speakers, &run->list));
     if (has_speakers)
         TRY(roster_read(&run->pool, settings, &run->list, &run->roster));
-    run->trials = sort_trials(run->list.trials, run->list.count);
+    run->trials = sort_trials_on(settings->threads, run->list.trials, run->list.count);
     if (has_speakers)
         order_ties(run->list.trials, run->list.count);
 

@@ -1,5 +1,7 @@
 #include "audit/metrics/trials.h"
 
+#include "nn/core/parallel.h"
+
 #include <string.h>
 
 enum { BUCKETS = 256, INSERTION_LIMIT = 48 };
@@ -61,8 +63,25 @@ static void distribute(struct trial *items, size_t count, const struct slices *s
             }
 }
 
+struct round {
+    struct trial *items;
+    size_t ends[BUCKETS];
+    int depth;
+};
+
+static void radix_sort(struct trial *items, size_t count, int depth, int threads);
+
+static void sort_slice(void *job, size_t slice, int thread)
+{
+    (void)thread;
+    const struct round *round = job;
+    size_t start = slice ? round->ends[slice - 1] : 0;
+    if (round->ends[slice] - start > 1)
+        radix_sort(round->items + start, round->ends[slice] - start, round->depth + 1, 1);
+}
+
 /* A radix sort in place: a copy of ten million trials would double the memory needed. */
-static void radix_sort(struct trial *items, size_t count, int depth)
+static void radix_sort(struct trial *items, size_t count, int depth, int threads)
 {
     if (count <= INSERTION_LIMIT) {
         insertion_sort(items, count);
@@ -81,10 +100,9 @@ static void radix_sort(struct trial *items, size_t count, int depth)
                             .shift = differing_bits > 8 ? differing_bits - 8 : 0};
     slices.by_value = depth < 4 && isnormal(slices.scale);
 
-    size_t ends[BUCKETS] = {0};
-    distribute(items, count, &slices, ends);
-    for (size_t b = 0, start = 0; b < BUCKETS; start = ends[b++])
-        radix_sort(items + start, ends[b] - start, depth + 1);
+    struct round round = {.items = items, .depth = depth};
+    distribute(items, count, &slices, round.ends);
+    parallel_for(threads, BUCKETS, sort_slice, &round);
 }
 
 static struct trials count_classes(const struct trial *items, size_t count)
@@ -99,12 +117,17 @@ static struct trials count_classes(const struct trial *items, size_t count)
     return trials;
 }
 
-struct trials sort_trials(struct trial *items, size_t count)
+struct trials sort_trials_on(int threads, struct trial *items, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         items[i].score += 0.0; /* -0 becomes 0, so that equal scores have equal bits */
-    radix_sort(items, count, 0);
+    radix_sort(items, count, 0, threads);
     return count_classes(items, count);
+}
+
+struct trials sort_trials(struct trial *items, size_t count)
+{
+    return sort_trials_on(1, items, count);
 }
 
 static uint32_t trial_group(const struct grouping *grouping, enum membership membership,

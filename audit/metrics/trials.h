@@ -28,6 +28,7 @@ struct trials {
 
 /* Sorts in place. The result points into `items`. */
 struct trials sort_trials(struct trial *items, size_t count);
+struct trials sort_trials_on(int threads, struct trial *items, size_t count);
 
 #define NO_GROUP UINT32_MAX
 
