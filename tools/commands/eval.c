@@ -171,7 +171,7 @@ static enum exit_code run(struct call *call)
         {"det", 0, "FILE", "write the DET curves as CSV", .text = &settings.det},
         {"nearest-threshold", 0, NULL, "read a group at its nearest score, as bt4vt does",
          .on = &settings.bias.nearest},
-        {"split-ties", 0, NULL, "rank equal scores as VoicePrivacy's min Cllr does",
+        {"nontargets-first", 0, NULL, "order tied scores as VoicePrivacy's min Cllr does",
          .on = &split_ties},
     };
     parse_options(call, flags, COUNT_OF(flags));
