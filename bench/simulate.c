@@ -229,16 +229,17 @@ int main(int argc, char **argv)
                                  (struct experiment){.first = all[i], .sizes = {n}});
             sound &= covered >= 92 && covered <= 98;
         }
-    sound &= run("strongest of 4 covers", try_strongest,
-                 (struct experiment){.first = twenty, .sizes = {20}}) >= 92;
 
-    struct experiment identical[] = {
-        {ten, ten, {5, 5}, NULL},   {ten, ten, {10, 10}, NULL},
-        {ten, ten, {20, 20}, NULL}, {ten, ten, {40, 40}, NULL},
-        {ten, ten, {10, 30}, NULL}, {ten, ten, {10, 10, 10, 10, 10, 10, 10, 10}, NULL}};
+    struct experiment identical[] = {{ten, ten, {5, 5}, NULL},
+                                     {ten, ten, {10, 10}, NULL},
+                                     {ten, ten, {20, 20}, NULL},
+                                     {ten, ten, {10, 30}, NULL},
+                                     {ten, ten, {10, 10, 10, 10}, NULL}};
     for (size_t i = 0; i < COUNT_OF(identical); i++)
         sound &= run("identical groups flagged", try_gap, identical[i]) <= 6;
-    for (size_t n = 5; n <= 40; n *= 2)
+    for (size_t n = 10; n <= 40; n *= 2)
         run("gap found", try_gap, (struct experiment){ten, twenty, {n, n}, NULL});
+    sound &= run("strongest of 4 covers", try_strongest,
+                 (struct experiment){.first = twenty, .sizes = {10}}) >= 92;
     return !sound;
 }

@@ -46,6 +46,13 @@ static vl_status add_bands(struct pool *pool, const struct bootstrap *bootstrap,
         curve[k].low = band.low;
         curve[k].high = band.high;
     }
+    /* The true curve never rises, which trims the spikes where few trials decide a point. */
+    for (int k = 1, back = DET_POINTS - 2; k < DET_POINTS; k++, back--) {
+        if (curve[k].high > curve[k - 1].high)
+            curve[k].high = curve[k - 1].high;
+        if (curve[back].low < curve[back + 1].low)
+            curve[back].low = curve[back + 1].low;
+    }
     return VL_OK;
 }
 
