@@ -1,0 +1,8 @@
+#   make metrics-fixtures   regenerates tests/fixtures/metrics, in reference.mk's Python environment
+.PHONY: metrics-fixtures
+fixtures: metrics-fixtures
+metrics-fixtures: $(REFERENCE_READY)
+	$(REFERENCE_PYTHON) -m pip install --quiet scikit-learn==1.9.1 jiwer==4.0.0 \
+		pyannote.metrics==4.3.0 importlib-resources
+	$(REFERENCE_PYTHON) -m pip install --quiet --no-deps bt4vt==1.0.1 llreval==0.0.3
+	$(REFERENCE_PYTHON) tests/reference/metrics.py tests/fixtures/metrics
