@@ -1,9 +1,10 @@
 /* An audit, step by step:
  *
  *     audit_read     opens the models, and reads and checks everything that was given
- *     audit_plan     settles who is in, the groups and the trials; it is quick, so faults show
- * early audit_extract  the slow step: runs the models, through the cache audit_measure  plays each
- * attacker, and fills the results audit_write    the result files, the trial lists and the report
+ *     audit_plan     settles who is in, the groups and the trials, so that faults show early
+ *     audit_extract  the slow step: runs the models, through the cache
+ *     audit_measure  plays each attacker, and fills the results
+ *     audit_write    the result files, the trial lists and the report
  *
  * Reading and extracting may add to the problems, and the caller decides whether to go on. An
  * utterance that is bad in any system is then left out of all, so that their trials stay paired. */

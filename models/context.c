@@ -14,7 +14,7 @@ vl_status vl_context_create(const vl_model *model, int threads, vl_context **con
     if (!*context)
         return FAIL_MEMORY();
     **context = (vl_context){model, model->network.waveform,
-                             .pass = {kernels_available(0), thread_count(threads)}};
+                             .pass = {kernels_available(0), .threads = thread_count(threads)}};
     return VL_OK;
 }
 

@@ -73,7 +73,7 @@ static bool parse_label(const char *text, bool *target)
     return number == 1 || number == 0 || number == -1;
 }
 
-/* A plain decimal of up to 19 digits, rounded exactly as strtod does it but several times as fast.
+/* A plain decimal of up to 15 digits, rounded exactly as strtod does it but several times as fast.
  * That is a sixth of the time that a long list takes. */
 static bool parse_score(const char *text, double *score)
 {
@@ -85,15 +85,9 @@ static bool parse_score(const char *text, double *score)
     if (*next == '.')
         for (next++; *next >= '0' && *next <= '9'; next++, count++, divisor *= 10)
             digits = 10 * digits + (uint64_t)(*next - '0');
-    if (*next || count > 19 || digits == 0)
+    if (*next || count > 19 || digits == 0 || digits >> 53 != 0)
         return parse_number(text, score);
-
-    if (digits >> 53 == 0) {
-        *score = (double)digits / (double)divisor; /* both are exact */
-    } else {
-        unsigned __int128 scaled = (unsigned __int128)digits << 64;
-        *score = (double)(2 * (scaled / 2 / divisor) + (scaled / 2 % divisor != 0)) * 0x1p-64;
-    }
+    *score = (double)digits / (double)divisor; /* both are exact */
     *score = *text == '-' ? -*score : *score;
     return true;
 }

@@ -3,6 +3,7 @@
  * to its own, which is near. The result is exact. */
 #include "audit/metrics/resample.h"
 
+#include "nn/core/matrix.h"
 #include "nn/core/parallel.h"
 
 /* With more speakers than this, few trials share a pair, and a table of pairs does not pay. */
@@ -63,10 +64,8 @@ static vl_status sum_pairs(struct pool *pool, const struct trials *trials, size_
     bool shared = sums->present <= MAX_TABLE_SPEAKERS;
     size_t pairs = shared ? sums->present * sums->present : SIZE_MAX;
     uint32_t *table = POOL_NEW(pool, uint32_t, shared ? 2 * pairs : 0);
-    for (int target = 0; target < 2; target++) {
-        size_t count = target ? trials->targets : trials->nontargets;
-        sums->classes[target].items = POOL_NEW(pool, struct cell, count < pairs ? count : pairs);
-    }
+    sums->classes[0].items = POOL_NEW(pool, struct cell, min_size(trials->nontargets, pairs));
+    sums->classes[1].items = POOL_NEW(pool, struct cell, min_size(trials->targets, pairs));
     if (!table || !sums->classes[0].items || !sums->classes[1].items)
         return VL_ERROR_MEMORY;
     for (size_t i = 0; i < trials->count; i++) {

@@ -7,15 +7,13 @@
 #include <stdbool.h>
 
 /* The columns that the report reads, in any of the files. */
-#define FIELDS(X)                                                                                  \
-    X(system)                                                                                      \
-    X(model)                                                                                       \
-    X(scenario)                                                                                    \
-    X(attacker)                                                                                    \
-    X(task) X(group) X(metric) X(versus) X(value) X(low) X(high) X(p) X(speakers) X(trials)        \
-        X(status) X(fpr) X(fnr) X(accent) X(predicted) X(count) X(share) X(variation) X(speaker)   \
-            X(tests) X(rank1) X(mean_rank) X(target_score) X(population) X(chance) X(utterance)    \
-                X(reason)
+/* clang-format off */
+#define FIELDS(X) \
+    X(system) X(model) X(scenario) X(attacker) X(task) X(group) X(metric) X(versus) X(value) \
+    X(low) X(high) X(p) X(speakers) X(trials) X(status) X(fpr) X(fnr) X(accent) X(predicted) \
+    X(count) X(share) X(variation) X(speaker) X(tests) X(rank1) X(mean_rank) X(target_score) \
+    X(population) X(chance) X(utterance) X(reason)
+/* clang-format on */
 
 /* In a row, a field is "" where it is empty. In a pattern, NULL matches anything. */
 struct record {

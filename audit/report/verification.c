@@ -56,26 +56,26 @@ static void add_det_plots(struct page *page, const char *task, struct records ee
 
 static void add_score_tables(struct page *page, const char *task, struct records results)
 {
-    tabulate(
-        page, results,
-        &(struct table_plan){
-            .name = say(&page->store, "%s scores", task),
-            .title = "Counts and other score metrics",
-            .note = "Min Cllr is 1 and D_sys near its floor when scores say nothing. ZEBRA gives "
-                    "the expected disclosure in bits and the worst case as a log10 likelihood "
-                    "ratio, which few trials keep low. minDCF has a target prior of 0.05.",
-            .rows = {.system = "", BY_ATTACK},
-            TABLE_COLUMNS({"Speakers", "eer", .format = CELL_SPEAKERS},
-                          {"Targets", "targets", .format = CELL_COUNT},
-                          {"Non-targets", "nontargets", .format = CELL_COUNT},
-                          {"ROCCH-EER, %", "eer_rocch", .format = CELL_PERCENT},
-                          {"minDCF", "min_dcf", .format = CELL_DECIMAL},
-                          {"Cllr", "cllr", .format = CELL_DECIMAL},
-                          {"min Cllr", "min_cllr", .format = CELL_DECIMAL},
-                          {"value", "d_sys", CELL_DECIMAL, .above = "D_sys"},
-                          {"floor", "d_sys_floor", CELL_DECIMAL, .above = "D_sys"},
-                          {"expected", "zebra_dece", CELL_DECIMAL, .above = "ZEBRA"},
-                          {"worst", "zebra_worst", CELL_DECIMAL, .above = "ZEBRA"})});
+    tabulate(page, results,
+             &(struct table_plan){
+                 .name = say(&page->store, "%s scores", task),
+                 .title = "Counts and other score metrics",
+                 .note =
+                     "Min Cllr is 1 and D_sys near its floor when scores say nothing. ZEBRA gives "
+                     "the expected disclosure in bits and the worst case as a log10 likelihood "
+                     "ratio, which few trials keep low. minDCF has a target prior of 0.05.",
+                 .rows = {.system = "", BY_ATTACK},
+                 TABLE_COLUMNS({"Speakers", "eer", .format = CELL_SPEAKERS},
+                               {"Targets", "targets", .format = CELL_COUNT},
+                               {"Non-targets", "nontargets", .format = CELL_COUNT},
+                               {"ROCCH-EER, %", "eer_rocch", .format = CELL_PERCENT},
+                               {"minDCF", "min_dcf", .format = CELL_DECIMAL},
+                               {"Cllr", "cllr", .format = CELL_DECIMAL},
+                               {"min Cllr", "min_cllr", .format = CELL_DECIMAL},
+                               {"value", "d_sys", CELL_DECIMAL, .above = "D_sys"},
+                               {"floor", "d_sys_floor", CELL_DECIMAL, .above = "D_sys"},
+                               {"expected", "zebra_dece", CELL_DECIMAL, .above = "ZEBRA"},
+                               {"worst", "zebra_worst", CELL_DECIMAL, .above = "ZEBRA"})});
     tabulate(
         page, results,
         &(struct table_plan){

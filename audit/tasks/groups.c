@@ -66,7 +66,7 @@ static vl_status measure_division(struct measuring *measuring, struct pool *scra
     struct estimate pooled;
     subject.group = division->pool;
     TRY(add_detection(measuring, subject, &split.pooled, &basis, &pooled));
-    struct bias biases[THRESHOLDS];
+    struct bias biases[THRESHOLDS] = {0};
     for (enum threshold t = 0; t < THRESHOLDS && has_both_classes(&split.pooled); t++)
         TRY(measure_bias(scratch, &audit->bootstrap, &split, settings_for(audit, t), &biases[t]));
     if (has_both_classes(&split.pooled))

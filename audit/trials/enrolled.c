@@ -83,7 +83,7 @@ static void add_cell_trials(const struct cohort *cohort, const struct trial_rule
     for (size_t i = 0; i < size.speakers; i++) {
         for (size_t k = 0; k < 2 * size.trials; k++) {
             bool target = k < size.trials;
-            size_t turn = k % size.trials;
+            size_t turn = target ? k : k - size.trials;
             size_t other = target ? i : (i + 1 + turn % (size.speakers - 1)) % size.speakers;
             uint32_t test = design->enrolments[first + other].utterances[size.trials + turn];
             if (may_meet(cohort, rules, &design->enrolments[first + i], test))

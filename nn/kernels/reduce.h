@@ -70,7 +70,8 @@ static void standardise(const float *x, size_t count, float epsilon, float *y)
 
 static float softmax_row(float *x, size_t count, const float *bias, float gate)
 {
-    struct row row = {x, bias, x, count, gate};
+    struct row row = {x, bias, .count = count, .parameter = gate};
+    row.replaced = x;
     row.parameter = bias ? reduce_row(BIASED, row) : reduce_row(LARGEST, row);
     return reduce_row(EXPONENTIALS, row);
 }

@@ -80,7 +80,7 @@ test_every_bad_file_is_named_at_once() {
 test_a_listed_pipe_or_folder_is_refused() {
     mkfifo pipe.wav
     mkdir folder.wav
-    printf 'path\npipe.wav\nfolder.wav\n' >list.csv
+    printf 'path,speaker\npipe.wav,a\nfolder.wav,b\n' >list.csv
     exits 1 'list.csv:2: pipe.wav: not a regular file' stats list.csv
     exits 1 'list.csv:3: folder.wav: not a regular file' \
         voxleak audit --original list.csv -m fbank-stats -o out

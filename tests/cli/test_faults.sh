@@ -5,7 +5,9 @@ AUDIT=(voxleak audit -q --original in --system b2=anon -m fbank-stats)
 undisturbed() {
     voices in 5 4
     voxleak anonymise -q in -o anon
-    "${AUDIT[@]}" --no-cache -o expected >/dev/null
+    VOXLEAK_HOME=undisturbed "${AUDIT[@]}" -o out >/dev/null # the report quotes this command
+    mv out expected
+    mkdir out
 }
 
 # Every file that has its proper name is whole.
@@ -13,7 +15,7 @@ only_whole_files() {
     local file
     while read -r file; do
         [ "$file" = run.json ] && jq -e . out/run.json >/dev/null || cmp "out/$file" "expected/$file"
-    done < <(find out -type f -not -name '.*' -printf '%P\n' 2>/dev/null)
+    done < <(find out -type f -not -name '.*' -printf '%P\n')
 }
 
 test_an_audit_survives_twenty_kills() {

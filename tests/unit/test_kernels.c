@@ -66,9 +66,9 @@ static struct matrix agreed(kernel_call *call, const void *arguments)
 {
     struct matrix y = call(&portable_kernels, arguments);
     const float *whole = y.data - y.stride;
-    for (size_t i = 0; i < (y.rows + 2) * y.stride; i++)
-        if (i < y.stride || i / y.stride > y.rows || i % y.stride >= y.columns)
-            assert_true(whole[i] == GUARD);
+    for (size_t row = 0; row < y.rows + 2; row++)
+        for (size_t c = row == 0 || row > y.rows ? 0 : y.columns; c < y.stride; c++)
+            assert_true(whole[row * y.stride + c] == GUARD);
     for (size_t i = 0; kernels_available(i) != &portable_kernels; i++) {
         struct matrix other = call(kernels_available(i), arguments);
         if (memcmp(other.data - y.stride, whole, (y.rows + 2) * y.stride * sizeof(float)) != 0)

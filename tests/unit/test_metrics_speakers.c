@@ -84,8 +84,8 @@ TEST(det_bands_match_a_full_bootstrap)
         assert_ok(det_curve(&none, &drawn, drawn_curve));
         replicates[r] = drawn_curve[16].fnr;
     }
-    struct interval full = interval_of(
-        &(struct estimate){curve[16].fnr, RANGE_RATE, SPEAKERS, COUNT_OF(replicates), replicates, trials.targets});
+    struct interval full = interval_of(&(struct estimate){
+        curve[16].fnr, RANGE_RATE, SPEAKERS, COUNT_OF(replicates), replicates, trials.targets});
     assert_near((curve[16].high - curve[16].low) / (full.high - full.low), 1, 0.15);
 }
 
