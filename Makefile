@@ -15,7 +15,8 @@ API := $(shell grep ^VL_API include/voxleak.h | grep -oP '\bvl_\w+(?=\x28)')
 
 # The public API needs the first set; converting, auditing and the commands need the rest too.
 API_PACKAGES := sndfile fftw3 soxr jansson nettle
-PACKAGES := $(API_PACKAGES) yaml-0.1 minizip zlib
+PACKAGES := $(API_PACKAGES) yaml-0.1 minizip zlib libutf8proc
+
 PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lcsv -lm
 

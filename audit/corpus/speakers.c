@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
 
 #define SPEAKER_ID_COLUMN SPEAKER_COLUMN "|voxceleb1_id|voxceleb2_id|reader|id"
 
@@ -20,49 +21,79 @@ int attribute_index(const struct attributes *attributes, const char *name)
     return NO_ATTRIBUTE;
 }
 
-static const char *usual_spelling(const char *name, const char *value)
+/* A cell, and what its spellings share: no letter case, one form of each letter, no full stop. */
+struct spelling {
+    const char **cell;
+    char *key;
+};
+
+static vl_status find_key(struct spelling *spelling)
 {
-    char lower[32] = "";
-    for (size_t i = 0; value[i] && i < sizeof lower - 1; i++)
-        lower[i] = (char)tolower((unsigned char)value[i]);
-    if (is_one_of(lower, "n/a|#n/a|null|nan|unk|unknown|-|?") || strcmp(value, "NA") == 0)
+    spelling->key = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)*spelling->cell);
+    if (!spelling->key)
+        return FAIL(VL_ERROR_FORMAT, "the label '%.80s' is not UTF-8 text", *spelling->cell);
+    size_t length = strlen(spelling->key);
+    if (length > 1 && spelling->key[length - 1] == '.')
+        spelling->key[length - 1] = '\0';
+    return VL_OK;
+}
+
+static const char *usual_spelling(const char *name, struct spelling spelling)
+{
+    const char *value = *spelling.cell, *key = spelling.key;
+    if (is_one_of(key, "n/a|#n/a|null|nan|unk|unknown|-|?") || strcmp(value, "NA") == 0)
         return "";
     if (strcmp(name, "sex") != 0)
         return value;
-    if (is_one_of(lower, "f|female|female_feminine|woman"))
+    if (is_one_of(key, "f|female|female_feminine|woman"))
         return "f";
-    if (is_one_of(lower, "m|male|male_masculine|man"))
+    if (is_one_of(key, "m|male|male_masculine|man"))
         return "m";
-    return strcmp(lower, "do_not_wish_to_say") == 0 ? "" : value;
+    return strcmp(key, "do_not_wish_to_say") == 0 ? "" : value;
 }
 
-/* Among those that differ only in case, lower case comes first. */
+/* Among those of one key, the shortest comes first, and then lower case. */
 static int compare_spellings(const void *a, const void *b)
 {
-    const char *x = **(const char **const *)a, *y = **(const char **const *)b;
-    int order = strcasecmp(x, y);
-    return order ? order : strcmp(y, x);
+    const struct spelling *x = a, *y = b;
+    int order = strcmp(x->key, y->key);
+    if (order != 0)
+        return order;
+    size_t x_length = strlen(*x->cell), y_length = strlen(*y->cell);
+    return x_length != y_length ? (x_length > y_length) - (x_length < y_length)
+                                : strcmp(*y->cell, *x->cell);
+}
+
+static vl_status unify_spellings(const char *name, struct spelling *spellings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        TRY(find_key(&spellings[i]));
+        *spellings[i].cell = usual_spelling(name, spellings[i]);
+        if (!**spellings[i].cell)
+            spellings[i].key[0] = '\0';
+    }
+    qsort(spellings, count, sizeof *spellings, compare_spellings);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(spellings[i - 1].key, spellings[i].key) == 0)
+            *spellings[i].cell = *spellings[i - 1].cell;
+    return VL_OK;
 }
 
 vl_status unify_values(const struct attributes *attributes, size_t count,
                        const char **(*values_of)(const void *items, size_t index),
                        const void *items)
 {
-    const char ***cells = (const char ***)calloc(count + 1, sizeof *cells);
-    if (!cells)
-        return FAIL_MEMORY();
-    for (size_t attribute = 0; attribute < attributes->count; attribute++) {
-        for (size_t i = 0; i < count; i++) {
-            cells[i] = &values_of(items, i)[attribute];
-            *cells[i] = usual_spelling(attributes->names[attribute], *cells[i]);
-        }
-        qsort((void *)cells, count, sizeof *cells, compare_spellings);
-        for (size_t i = 1; i < count; i++)
-            if (strcasecmp(*cells[i - 1], *cells[i]) == 0)
-                *cells[i] = *cells[i - 1];
+    struct spelling *spellings = calloc(count + 1, sizeof *spellings);
+    vl_status status = spellings ? VL_OK : FAIL_MEMORY();
+    for (size_t attribute = 0; status == VL_OK && attribute < attributes->count; attribute++) {
+        for (size_t i = 0; i < count; i++)
+            spellings[i] = (struct spelling){.cell = &values_of(items, i)[attribute]};
+        status = unify_spellings(attributes->names[attribute], spellings, count);
+        for (size_t i = 0; i < count; i++)
+            free(spellings[i].key);
     }
-    free((void *)cells);
-    return VL_OK;
+    free(spellings);
+    return status;
 }
 
 static const char *loosen(const char *id)

@@ -5,7 +5,8 @@
 #include "nn/core/pool.h"
 
 /* Names as column_name gives them. Their values are "" where unknown; a sex is "f" or "m" however
- * it was spelt, and values that differ only in letter case share one spelling. */
+ * it was spelt, and values that differ only in case, Unicode form or a full stop share one
+ * spelling. */
 struct attributes {
     const char **names;
     size_t count;

@@ -277,6 +277,7 @@ TEST(folding_ignores_case_and_punctuation)
     assert_int_equal(
         errors_in("“Émile’s well-off,” 'she' said.", "ÉMILE'S WELL OFF SHE SAID", WORDS_FOLDED), 0);
     assert_int_equal(errors_in("we're here", "were here", WORDS_FOLDED), 1);
+    assert_int_equal(errors_in("caf\u00e9 no\u00ebl", "cafe\u0301 noel", WORDS_EXACT), 1);
     assert_int_equal(errors_in("Here.", "here", WORDS_EXACT), 1);
     assert_fails(count_word_errors("\xff", "", WORDS_EXACT, &(struct word_errors){0}),
                  VL_ERROR_FORMAT, "UTF-8");

@@ -164,6 +164,22 @@ TEST(a_speaker_is_found_loosely_only_if_unique)
     assert_null(speakers_find(&t, "7"));
 }
 
+TEST(spellings_of_one_value_are_one_group)
+{
+    struct speaker_table t;
+    assert_ok(read_speakers("s.csv",
+                            "speaker,accent,sex\na,qu\u00e9bec,\uff26\nb,que\u0301bec,M.\n"
+                            "c,QU\u00c9BEC.,NA\nd,quebec,na\n",
+                            &t));
+    assert_string_equal(value_of(&t, "b", "accent"), "qu\u00e9bec");
+    assert_string_equal(value_of(&t, "c", "accent"), "qu\u00e9bec");
+    assert_string_equal(value_of(&t, "d", "accent"), "quebec");
+    assert_string_equal(value_of(&t, "a", "sex"), "f");
+    assert_string_equal(value_of(&t, "b", "sex"), "m");
+    assert_string_equal(value_of(&t, "c", "sex"), "");
+    assert_string_equal(value_of(&t, "d", "sex"), "na");
+}
+
 TEST(a_manifest_serves_as_a_speaker_table)
 {
     struct speaker_table t;
@@ -188,6 +204,7 @@ int main(void)
         cmocka_unit_test(numbers_take_a_decimal_comma),
         cmocka_unit_test(published_speaker_tables_are_read),
         cmocka_unit_test(a_speaker_is_found_loosely_only_if_unique),
+        cmocka_unit_test(spellings_of_one_value_are_one_group),
         cmocka_unit_test(a_manifest_serves_as_a_speaker_table),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
