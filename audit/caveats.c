@@ -145,12 +145,10 @@ static void warn_of_figures(struct audit *audit)
                         "turn the decision round.",
                         figure->subject.system);
         if (strcmp(figure->status, STATUS_NEAR_CHANCE) == 0)
-            add_warning(
-                results,
-                "On %s the threshold of least cost rejects nearly everything for some attackers. "
-                "Subgroup bias and GARBE then look alike for any groups: read subgroup_bias_even "
-                "and subgroup_bias_eer there.",
-                figure->subject.system);
+            add_warning(results,
+                        "Against some attackers, the usual measures of bias between groups "
+                        "say nothing, as their threshold rejects nearly every trial. They "
+                        "are marked; read subgroup_bias_even and subgroup_bias_eer there.");
     }
 }
 

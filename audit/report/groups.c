@@ -206,7 +206,12 @@ static struct plot start_bias_plot(struct page *page, const char *title, const c
     return plot;
 }
 
-/* The paper's Figure 2: a marker for each group and attacker. */
+struct bias_point {
+    double x, y;
+    const char *group;
+};
+
+/* The paper's Figure 2: a marker for each group and attacker. The two extremes are named. */
 static void add_bias_plot(struct page *page, const struct attribute *by, const char *model,
                           const char *first, const char *second)
 {
@@ -221,13 +226,22 @@ static void add_bias_plot(struct page *page, const struct attribute *by, const c
         start_bias_plot(page, say(store, "Subgroup bias by %s", by->name),
                         say(store, "%s; below 1 is less protected", model), xs, ys,
                         say(store, "Bias of %s", first), say(store, "Bias of %s", second));
+    struct bias_point least = {.x = 1, .y = 1}, most = least;
     FOR_EACH(attack, records_distinct(store, ys, LIKE(BY_ATTACK))) {
         struct records paired =
             same(first, ORIGINAL_SYSTEM) ? xs : records_like(store, xs, LIKE(SAME_ATTACK(attack)));
         start_series(&plot, attack_style(attack), attack_name(attack));
-        FOR_EACH(y, records_like(store, ys, LIKE(SAME_ATTACK(attack))))
-            draw_marker(&plot, number_in(record_like(paired, LIKE(.group = y->group))->value),
-                        number_in(y->value), group_name(page, y->group, false));
+        FOR_EACH(y, records_like(store, ys, LIKE(SAME_ATTACK(attack)))) {
+            struct bias_point at = {number_in(record_like(paired, LIKE(.group = y->group))->value),
+                                    number_in(y->value), group_name(page, y->group, false)};
+            draw_marker(&plot, at.x, at.y, at.group);
+            least = at.x + at.y < least.x + least.y ? at : least;
+            most = at.x + at.y > most.x + most.y ? at : most;
+        }
+    }
+    if (least.group && most.group && most.x + most.y - least.x - least.y > 0.02) {
+        name_marker(&plot, least.x, least.y, least.group);
+        name_marker(&plot, most.x, most.y, most.group);
     }
     finish_plot(&plot, say(store, "bias %s %s %s %s", by->name, model, first, second));
 }

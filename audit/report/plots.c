@@ -262,6 +262,14 @@ void draw_marker(struct plot *plot, double x, double y, const char *tooltip)
         add_marker(plot, x_of(plot, x), y_of(plot, y), tooltip);
 }
 
+/* On the side that has more room. */
+void name_marker(struct plot *plot, double x, double y, const char *name)
+{
+    bool before = share_along(&plot->x, x) > 0.5;
+    add_text(plot, before ? "end" : "start", x_of(plot, x) + (before ? -8 : 8), y_of(plot, y) + 4,
+             0, shorten(plot->page, name, MAX_LABEL - 4));
+}
+
 void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
                    const struct record *result)
 {

@@ -41,6 +41,7 @@ void start_series(struct plot *plot, int style, const char *label);
 
 void draw_curve(struct plot *plot, const struct plot_point *points, size_t count);
 void draw_marker(struct plot *plot, double x, double y, const char *tooltip);
+void name_marker(struct plot *plot, double x, double y, const char *name);
 
 /* A result's value and interval, in place `index` of the `series` in a row. */
 void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,

@@ -165,8 +165,8 @@ static void add_classification(struct audit *audit, struct figure basis,
     }
     if (found->classes[top].predicted_share > found->majority + 0.25)
         add_warning(results,
-                    "On %s, %s calls %.0f%% of all utterances '%s'. A high recall of that accent "
-                    "is collapse onto it, not leakage: see recall_excess.",
+                    "On %s, the classifier %s calls %.0f%% of all utterances '%s'. A high recall "
+                    "of that accent is collapse onto it, not leakage: see recall_excess.",
                     basis.subject.system, basis.subject.model,
                     100 * found->classes[top].predicted_share, classes->names[top]);
 }

@@ -32,6 +32,14 @@ def is_int8(runtime: str) -> bool:
     return runtime.endswith("int8")
 
 
+@dataclass(frozen=True)
+class Trial:
+    model: str
+    seconds: int
+    threads: int
+    rounds: int
+
+
 @dataclass
 class Workshop:
     """Makes, and keeps, the files that the runtimes need."""
@@ -85,9 +93,9 @@ class Workshop:
         command = [str(self.build / "voxleak"), *map(str, arguments)]
         return subprocess.check_output(command, text=True, env=self.environment("voxleak"))
 
-    def start(self, runtime: str, model: str, seconds: int, threads: int) -> "Worker":
-        path = self.model_path(runtime, model, seconds)
-        arguments = [HERE / "worker.py", runtime, model, path, self.clip(seconds), threads]
+    def start(self, runtime: str, trial: Trial) -> "Worker":
+        path, clip = self.model_path(runtime, trial.model, trial.seconds), self.clip(trial.seconds)
+        arguments = [HERE / "worker.py", runtime, trial.model, path, clip, trial.threads]
         with (self.scratch / "workers.log").open("a") as log:
             process = subprocess.Popen(
                 [sys.executable, *map(str, arguments)],
@@ -146,24 +154,22 @@ def require_same_work(workers: list[Worker]) -> None:
             raise RuntimeError(f"{runtime} differs from {first} by {error:.2g}")
 
 
-def race(
-    shop: Workshop, runtimes: list[str], model: str, seconds: int, threads: int, rounds: int
-) -> dict[str, list[float]]:
+def race(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str, list[float]]:
     """Seconds from waveform to output, for each runtime and round; and the GFLOP/s of the bare
     multiply-add loop, which takes its turn too."""
     workers: list[Worker] = []
     peaks = []
     try:
         for runtime in runtimes:
-            workers.append(shop.start(runtime, model, seconds, threads))
+            workers.append(shop.start(runtime, trial))
             warm_up = workers[-1].run()
             if runtime == "voxleak":
-                repeats = 5 if warm_up < 0.4 else 1
+                repeats = 3 if warm_up < 0.4 else 1
         require_same_work(workers)
-        for _ in range(rounds * (3 if repeats > 1 else 1)):
+        for _ in range(trial.rounds * (3 if repeats > 1 else 1)):
             for worker in [w for w in workers if not is_hopeless(w, workers)]:
                 worker.times.append(worker.run(repeats))
-            peaks.append(machine_peak(shop, threads)["peak_flops"] * 1e-9)
+            peaks.append(machine_peak(shop, trial.threads)["peak_flops"] * 1e-9)
     finally:
         for worker in workers:
             worker.close()
@@ -176,12 +182,12 @@ def machine_peak(shop: Workshop, threads: int) -> dict[str, float]:
     )
 
 
-def run_command(shop: Workshop, model: str, seconds: int, threads: int) -> tuple[float, int]:
+def run_command(shop: Workshop, trial: Trial) -> tuple[float, int]:
     """The seconds and the peak resident bytes of one `voxleak embed` or `transcribe`."""
-    command = ["transcribe"] if model == "asr" else ["embed", "-o", shop.scratch / "out.tsv"]
-    command += ["-m", shop.model_path("voxleak", model, seconds), "--no-cache", "--quiet"]
-    command += ["--threads", str(threads), "--max-seconds", "inf"]
-    command += [shop.clip(seconds).with_suffix(".wav")]
+    command = ["transcribe"] if trial.model == "asr" else ["embed", "-o", shop.scratch / "out.tsv"]
+    command += ["-m", shop.model_path("voxleak", trial.model, 8), "--no-cache", "--quiet"]
+    command += ["--threads", str(trial.threads), "--max-seconds", "inf"]
+    command += [shop.clip(trial.seconds).with_suffix(".wav")]
     usage = shop.scratch / "usage"
     start = time.perf_counter()
     subprocess.run(
@@ -192,20 +198,18 @@ def run_command(shop: Workshop, model: str, seconds: int, threads: int) -> tuple
     return time.perf_counter() - start, int(usage.read_text()) * 1024
 
 
-def race_to_start(
-    shop: Workshop, runtimes: list[str], model: str, seconds: int, threads: int, rounds: int
-) -> dict[str, list[float]]:
+def race_to_start(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str, list[float]]:
     """Seconds from the start of a process to its first output, with its files in the page cache."""
 
     def once(runtime: str) -> float:
-        path = shop.model_path(runtime, model, seconds)
+        path = shop.model_path(runtime, trial.model, trial.seconds)
         for file in [path] if is_ours(runtime) else path.parent.rglob("*"):
             if file.is_file():
                 subprocess.run(["cat", file], stdout=subprocess.DEVNULL, check=True)
         if is_ours(runtime):
-            return run_command(shop, model, seconds, threads)[0]
+            return run_command(shop, trial)[0]
         start = time.perf_counter()
-        worker = shop.start(runtime, model, seconds, threads)
+        worker = shop.start(runtime, trial)
         worker.run()
         elapsed = time.perf_counter() - start
         worker.close()
@@ -213,15 +217,14 @@ def race_to_start(
 
     if "openvino-cached" in runtimes:
         once("openvino-cached")
-    turns = [[once(runtime) for runtime in runtimes] for _ in range(rounds)]
+    turns = [[once(runtime) for runtime in runtimes] for _ in range(trial.rounds)]
     return {runtime: [turn[i] for turn in turns] for i, runtime in enumerate(runtimes)}
 
 
-def scale_on_corpus(
-    shop: Workshop, model: str, longest: float, threads: int, rounds: int
-) -> dict[str, list[float]]:
+def scale_on_corpus(shop: Workshop, trial: Trial) -> dict[str, list[float]]:
     """For each round, the speed-up over one thread of `voxleak embed` on 100 files, and of the bare
-    multiply-add loop between its two runs."""
+    multiply-add loop between its two runs. The files last up to trial.seconds."""
+    longest, threads = trial.seconds, trial.threads
     folder = shop.scratch / f"corpus-{longest}"
     folder.mkdir(exist_ok=True)
     random = np.random.default_rng(0)
@@ -230,12 +233,12 @@ def scale_on_corpus(
 
     def embed(count: int) -> float:
         start = time.perf_counter()
-        path = shop.model_path("voxleak", model, 8)
+        path = shop.model_path("voxleak", trial.model, 8)
         shop.voxleak("embed", "--quiet", "--no-cache", "--threads", count, "-m", path, folder)
         return time.perf_counter() - start
 
     speed_ups: dict[str, list[float]] = {"embed": [], "loop": []}
-    for _ in range(rounds):
+    for _ in range(trial.rounds):
         alone = embed(1)
         peak = machine_peak(shop, threads)
         speed_ups["loop"].append(peak["peak_flops"] / peak["single_thread_peak_flops"])

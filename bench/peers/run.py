@@ -3,6 +3,7 @@
 import json
 import statistics
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,62 +17,52 @@ FLOAT_PEERS = ["pytorch", "onnxruntime", "openvino"]
 OTHER_PEERS = ["pytorch-default", "pytorch-compiled", "onnxruntime-int8", "openvino-int8"]
 OURS = ["voxleak", "voxleak-int16", "voxleak-int8"]
 ATTACKERS = ["e-vpc", "w-nt", "genaid"]
+STARTERS = ["voxleak", "onnxruntime", "openvino", "openvino-cached"]
+ROWS = ["usual", "long", "short", "single", "start", "memory", "corpus"]
 
 
-def long_seconds(model: str) -> int:
-    return 20 if model == "w-nt" else 30
+def race(shop: contest.Workshop, runtimes: list[str], trial: contest.Trial) -> dict[str, Any]:
+    options = ["-m", shop.model_path("voxleak", trial.model, 8), "--seconds", trial.seconds]
+    counted = json.loads(shop.voxleak("bench", *options, "--runs", 1, "--json"))["models"][0]
+    times = contest.race(shop, runtimes, trial)
+    return {"operations": counted["operations"], "peak": times.pop("peak"), "times": times}
 
 
-def export_all(shop: contest.Workshop, model: str) -> None:
-    for runtime in OURS + FLOAT_PEERS + OTHER_PEERS:
-        shop.model_path(runtime, model, 8)
-    for seconds in (3, long_seconds(model)) if model in ATTACKERS else ():
-        for runtime in FLOAT_PEERS:
-            shop.model_path(runtime, model, seconds)
-
-
-def measure(shop: contest.Workshop, model: str, threads: int, rounds: int) -> dict[str, Any]:
-    """Every row for the three attackers, and the 8 s rows for the other models."""
-    converted = shop.model_path("voxleak", model, 8)
-
-    def race(runtimes: list[str], seconds: int, thread_count: int) -> dict[str, Any]:
-        print(f"{model}, {seconds} s, {thread_count} threads", file=sys.stderr)
-        options = ["-m", converted, "--seconds", seconds, "--runs", 1, "--json"]
-        operations = json.loads(shop.voxleak("bench", *options))["models"][0]["operations"]
-        times = contest.race(shop, runtimes, model, seconds, thread_count, rounds)
-        return {
-            "seconds": seconds,
-            "operations": operations,
-            "peak": times.pop("peak"),
-            "times": times,
-        }
-
-    rows = {"usual": race(OURS + FLOAT_PEERS + OTHER_PEERS, 8, threads)}
-    if model not in ATTACKERS:
-        return rows
-
-    # Compiling takes minutes for each shape, so it goes on only where it paid.
+def float_runtimes(rows: report.Rows) -> list[str]:
+    """Compiling takes minutes for each shape, so it goes on only where it paid."""
     medians = {name: statistics.median(times) for name, times in rows["usual"]["times"].items()}
     compiling_helps = medians["pytorch-compiled"] < min(medians[peer] for peer in FLOAT_PEERS)
-    runtimes = ["voxleak", *FLOAT_PEERS] + ["pytorch-compiled"] * compiling_helps
-    rows["long"] = race(runtimes, long_seconds(model), threads)
-    rows["short"] = race(runtimes, 3, threads)
-    rows["single"] = race(runtimes, 8, 1)
+    return ["voxleak", *FLOAT_PEERS] + ["pytorch-compiled"] * compiling_helps
 
-    starters = ["voxleak", "onnxruntime", "openvino", "openvino-cached"]
-    rows["start"] = {"times": contest.race_to_start(shop, starters, model, 3, threads, rounds)}
-    resident = contest.run_command(shop, model, 30, threads)[1]
-    rows["memory"] = {"bytes": resident - converted.stat().st_size}
-    longest, corpus_rounds = (12, rounds) if model == "e-vpc" else (1.5, 1)
-    rows["corpus"] = contest.scale_on_corpus(shop, model, longest, threads, corpus_rounds)
-    return rows
+
+def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report.Rows) -> Any:
+    """One row, given the earlier ones."""
+    if row == "usual":
+        return race(shop, OURS + FLOAT_PEERS + OTHER_PEERS, usual)
+    if row == "long":
+        seconds = 20 if usual.model == "w-nt" else 30
+        return race(shop, float_runtimes(rows), replace(usual, seconds=seconds))
+    if row == "short":
+        return race(shop, float_runtimes(rows), replace(usual, seconds=3))
+    if row == "single":
+        return race(shop, float_runtimes(rows), replace(usual, threads=1))
+    if row == "start":
+        return {"times": contest.race_to_start(shop, STARTERS, replace(usual, seconds=3))}
+    if row == "memory":
+        resident = contest.run_command(shop, replace(usual, seconds=30))[1]
+        return {"bytes": resident - shop.model_path("voxleak", usual.model, 8).stat().st_size}
+    if usual.model == "e-vpc":
+        return contest.scale_on_corpus(shop, replace(usual, seconds=6))
+    return contest.scale_on_corpus(shop, replace(usual, seconds=1, rounds=1))
 
 
 def main() -> None:
     parser = full_size.option_parser(__doc__)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--export-only", action="store_true", help="prepare, and time nothing")
+    parser.add_argument(
+        "--row", action="append", choices=ROWS, help="measure only these, and keep the others"
+    )
     options = parser.parse_args()
     models = options.model or ATTACKERS
     weights = {model: full_size.find_weights(options, model) for model in models}
@@ -80,15 +71,19 @@ def main() -> None:
     published = {model: folder for model, (folder, _) in weights.items()}
     shop = contest.Workshop(options.build.resolve(), scratch, published)
 
-    for model in models:
-        export_all(shop, model)
-    if options.export_only:
-        return
     results = {}
     for model in models:
-        rows = measure(shop, model, options.threads, options.rounds)
-        results[model] = rows | {"weights": weights[model][1]}
-        (scratch / f"{model}.json").write_text(json.dumps({model: results[model]}, indent=1))
+        kept = scratch / f"{model}.json"
+        rows = json.loads(kept.read_text())[model] if options.row and kept.exists() else {}
+        rows["weights"] = weights[model][1]
+        wanted = options.row or (ROWS if model in ATTACKERS else ["usual"])
+        usual = contest.Trial(model, 8, options.threads, options.rounds)
+        for row in ROWS:
+            if row in wanted or (row == "usual" and row not in rows):
+                print(f"{model}: {row}", file=sys.stderr)
+                rows[row] = measure(shop, row, usual, rows)
+                kept.write_text(json.dumps({model: rows}, indent=1))
+        results[model] = rows
     report.publish(results, scratch / "speed.svg")
 
 

@@ -89,6 +89,7 @@ shows_them() {
         variations-accent-leaky-tuned-retrained confusion-opaque-accents wer-sex-leaky strongest-speaker; do
         holds out/figures/$name.svg "</svg>"
     done
+        same "$(grep -c '>[fm]</text>' out/figures/bias-sex-fusion-opaque-leaky.svg)" 2
     for name in speaker-eer:$RETRAINED,all,eer accent-eer:original,style,original,pretrained,accent,all,eer \
         accent-recall-accents:leaky,accents,,pretrained,accent-id,all,war wer-sex:leaky,words,,pretrained,asr,sex=m,wer \
         groups-sex-leaky-tuned-retrained:$RETRAINED,sex=m,eer; do
