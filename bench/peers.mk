@@ -5,7 +5,6 @@
 .PHONY: bench-peers
 bench-peers: all
 	@tools/setup bench
-
 	@$(if $(REFERENCE_READY),$(MAKE) -s $(REFERENCE_READY) && \
 		$(REFERENCE_PYTHON) -m pip install --quiet --requirement bench/peers/requirements.txt)
 	@$(REFERENCE_PYTHON) bench/peers/run.py $(REFERENCE_OPTIONS) $(PEER_OPTIONS)
