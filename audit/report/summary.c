@@ -186,8 +186,27 @@ void add_summary(struct page *page)
     add_requirements(page);
 }
 
+/* As a POSIX shell reads it back. */
+static const char *shell_word(struct page *page, const char *word)
+{
+    static const char PLAIN[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+                                "%+,-./:=@_";
+    if (*word && !word[strspn(word, PLAIN)])
+        return word;
+    const char *done = "";
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+        done = say(&page->store, "%s%.*s'\\''", done, (int)(quote - word), word);
+    return say(&page->store, "'%s%s'", done, word);
+}
+
 void add_run_record(struct page *page)
 {
+    json_t *command = json_object_get(page->run, "command");
+    for (size_t i = 0; i < json_array_size(command); i++) {
+        const char *word = json_string_value(json_array_get(command, i));
+        page_append(page, page->view, "shell_words",
+                    json_string(shell_word(page, word ? word : "")));
+    }
     if (page->exclusions.count > 0) {
         json_t *table =
             new_table(page, "Utterances left out", NULL, 3, TEXTS("System", "Utterance", "Reason"));

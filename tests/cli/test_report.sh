@@ -120,6 +120,14 @@ test_names_stay_text() {
     holds out/figures/wer-accent-a-b-c-2.svg 'a-b c, by accent'
 }
 
+test_the_command_can_be_pasted_into_a_shell() {
+    corpus 5 a b
+    audit "it's \$(x) >y=clear"
+    local shown
+    shown=$(sed -n "s/&#39;/'/g; s/&gt;/>/g; s|^<pre>voxleak \(.*\)</pre>|\1|p" out/report.html)
+    same "$(sh -c "printf '%s\n' $shown")" "$(jq -r '.command[]' out/run.json)"
+}
+
 test_lists_exclusions() {
     corpus 5 irish scots
     sed -i '/^u1-2-3/d' clear.tsv
