@@ -71,7 +71,7 @@ void bind_asr(struct binder *binder, struct network *network)
     const char *type = config_text(binder, "model_type", is_wavlm ? "wavlm" : "wav2vec2");
     bind_encoder(binder, &net->encoder, bind_name(binder, "%s.", type));
     size_t tokens = config_size(binder, "vocab_size", tensor_size(binder, "lm_head.weight", 0));
-    bind_linear(binder, &net->head, "lm_head", SHAPE(tokens, net->encoder.width), true, KEEP_FP32);
+    bind_linear(binder, &net->head, "lm_head", SHAPE(tokens, net->encoder.width), true, VL_FP32);
 
     *network = (struct network){
         .waveform = {.standardise = config_flag(binder, "do_normalize", true), .epsilon = 1e-7},

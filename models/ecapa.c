@@ -98,12 +98,12 @@ static struct batch_norm bind_norm(struct binder *binder, const char *name, size
 }
 
 static void bind_tdnn(struct binder *binder, struct tdnn *layer, const char *name, size_t inputs,
-                      struct stage stage, enum reduction reduction)
+                      struct stage stage, vl_precision narrowest)
 {
     layer->name = name;
     layer->dilation = stage.dilation;
     bind_linear(binder, &layer->conv, bind_name(binder, "%s.conv.conv", name),
-                SHAPE(stage.channels, inputs, stage.taps), true, reduction);
+                SHAPE(stage.channels, inputs, stage.taps), true, narrowest);
     layer->norm = bind_norm(binder, name, stage.channels);
 }
 
@@ -124,20 +124,20 @@ static void bind_block(struct binder *binder, struct se_res2net *block, size_t n
             "%s: %zu channels do not split into %zu groups", name, stage.channels, block->scale);
     branch.channels /= block->scale;
 
-    bind_tdnn(binder, &block->tdnn1, first, inputs, pointwise, DOWN_TO_INT8);
+    bind_tdnn(binder, &block->tdnn1, first, inputs, pointwise, VL_INT8);
     block->branches = bind_memory(binder, block->scale - 1, sizeof *block->branches);
     for (size_t j = 0; binder->status == VL_OK && j < block->scale - 1; j++)
         bind_tdnn(binder, &block->branches[j], bind_name(binder, "%s%zu", branches, j),
-                  branch.channels, branch, DOWN_TO_INT8);
+                  branch.channels, branch, VL_INT8);
     bind_tdnn(binder, &block->tdnn2, bind_name(binder, "%s.tdnn2", name), stage.channels, pointwise,
-              DOWN_TO_INT8);
+              VL_INT8);
     bind_linear(binder, &block->squeeze, squeeze, SHAPE(squeezed, stage.channels, 1), true,
-                KEEP_FP32);
+                VL_FP32);
     bind_linear(binder, &block->excite, bind_name(binder, "%s.se_block.conv2.conv", name),
-                SHAPE(stage.channels, squeezed, 1), true, KEEP_FP32);
+                SHAPE(stage.channels, squeezed, 1), true, VL_FP32);
     if (inputs != stage.channels)
         bind_linear(binder, &block->shortcut, bind_name(binder, "%s.shortcut.conv", name),
-                    SHAPE(stage.channels, inputs, 1), true, DOWN_TO_INT8);
+                    SHAPE(stage.channels, inputs, 1), true, VL_INT8);
 }
 
 /* Upstream's first layer reads a frame, the means and the deviations side by side. Its weights are
@@ -155,15 +155,14 @@ static void bind_pooling(struct binder *binder, struct attentive_pooling *asp, s
         memcpy(for_frames + i * channels, row, channels * sizeof(float));
         memmove(weights + i * 2 * channels, row + channels, 2 * channels * sizeof(float));
     }
-    keep_linear(binder, &asp->tdnn.conv, name, for_frames, SHAPE(hidden, channels), DOWN_TO_INT16);
+    keep_linear(binder, &asp->tdnn.conv, name, for_frames, SHAPE(hidden, channels), VL_INT16);
     keep_linear(binder, &asp->context, "asp.context", weights, SHAPE(hidden, 2 * channels),
-                KEEP_FP32);
+                VL_FP32);
     free(weights);
     asp->tdnn.conv.name = name;
     asp->context.bias = bind_tensor(binder, "asp.tdnn.conv.conv.bias", SHAPE(hidden));
     asp->tdnn.norm = bind_norm(binder, "asp.tdnn", hidden);
-    bind_linear(binder, &asp->conv, "asp.conv.conv", SHAPE(channels, hidden, 1), true,
-                DOWN_TO_INT16);
+    bind_linear(binder, &asp->conv, "asp.conv.conv", SHAPE(channels, hidden, 1), true, VL_INT16);
 }
 
 static size_t widest_margin(const struct ecapa *net)
@@ -191,7 +190,7 @@ void bind_ecapa(struct binder *binder, struct network *network)
 
     fbank_init(&net->fbank, bands);
     bind_tdnn(binder, &net->first, "blocks.0", bands,
-              bind_stage(binder, 0, "blocks.0", "blocks.0", 1), KEEP_FP32);
+              bind_stage(binder, 0, "blocks.0", "blocks.0", 1), VL_FP32);
     net->blocks = blocks;
     size_t inputs = net->first.conv.outputs, joined = 0;
     for (size_t i = 0; binder->status == VL_OK && i < stages - 2; i++) {
@@ -200,11 +199,11 @@ void bind_ecapa(struct binder *binder, struct network *network)
         joined += inputs;
     }
     struct stage last = bind_stage(binder, stages - 1, "mfa", "mfa", 1);
-    bind_tdnn(binder, &net->mfa, "mfa", joined, last, DOWN_TO_INT8);
+    bind_tdnn(binder, &net->mfa, "mfa", joined, last, VL_INT8);
     bind_pooling(binder, &net->asp, last.channels);
     net->asp_bn = bind_batch_norm(binder, "asp_bn.norm", 2 * last.channels, NORM_EPSILON, true);
     size_t size = config_size(binder, "lin_neurons", tensor_size(binder, "fc.conv.weight", 0));
-    bind_linear(binder, &net->fc, "fc.conv", SHAPE(size, 2 * last.channels, 1), true, KEEP_FP32);
+    bind_linear(binder, &net->fc, "fc.conv", SHAPE(size, 2 * last.channels, 1), true, VL_FP32);
     skip_tensors(binder, "*.num_batches_tracked");
 
     if (binder->status == VL_OK)

@@ -115,7 +115,7 @@ static void bind_position_convs(struct binder *binder, struct encoder *encoder)
             name, encoder->width, groups);
     encoder->position_groups = groups;
     encoder->position_convs =
-        bind_grouped_conv(binder, name, encoder->width, groups, taps, DOWN_TO_INT16);
+        bind_grouped_conv(binder, name, encoder->width, groups, taps, VL_INT16);
 }
 
 /* Only the first layer holds the embedding, and all layers use it. */
@@ -151,9 +151,9 @@ static void bind_layer(struct binder *binder, struct encoder *encoder, size_t in
                    encoder->heads, encoder->positions.buckets > 0);
     layer->attention_norm =
         bind_layer_norm(binder, bind_name(binder, "%s.layer_norm", name), width, epsilon);
-    bind_linear(binder, &layer->expand, expand, SHAPE(wide, width), true, DOWN_TO_INT8);
+    bind_linear(binder, &layer->expand, expand, SHAPE(wide, width), true, VL_INT8);
     bind_linear(binder, &layer->contract, bind_name(binder, "%s.feed_forward.output_dense", name),
-                SHAPE(width, wide), true, DOWN_TO_INT8);
+                SHAPE(width, wide), true, VL_INT8);
     layer->feed_forward_norm =
         bind_layer_norm(binder, bind_name(binder, "%s.final_layer_norm", name), width, epsilon);
 }
@@ -184,7 +184,7 @@ void bind_encoder(struct binder *binder, struct encoder *encoder, const char *pr
         binder, within(binder, encoder, "feature_projection.layer_norm"), features, epsilon);
     bind_linear(binder, &encoder->projection,
                 within(binder, encoder, "feature_projection.projection"), SHAPE(width, features),
-                true, DOWN_TO_INT16);
+                true, VL_INT16);
     bind_position_convs(binder, encoder);
     bind_relative_positions(binder, encoder);
     encoder->norm =

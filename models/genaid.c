@@ -82,10 +82,10 @@ void bind_genaid(struct binder *binder, struct network *network)
         size_t inputs = size;
         size = config_item(binder, "bottleneck", i,
                            tensor_size(binder, bind_name(binder, "%s.weight", names[i]), 0));
-        bind_linear(binder, &net->bottleneck[i], names[i], SHAPE(size, inputs), true, KEEP_FP32);
+        bind_linear(binder, &net->bottleneck[i], names[i], SHAPE(size, inputs), true, VL_FP32);
     }
     size_t classes = config_size(binder, "classes", tensor_size(binder, "1.w.weight", 0));
-    bind_linear(binder, &net->classifier, "1.w", SHAPE(classes, size), false, KEEP_FP32);
+    bind_linear(binder, &net->classifier, "1.w", SHAPE(classes, size), false, VL_FP32);
     skip_tensors(binder, "2.w.weight"); /* the adversarial speaker head of training */
 
     *network = (struct network){

@@ -77,9 +77,6 @@ void bind_stem(struct binder *binder, struct stem *stem, const char *prefix)
     require(binder, stem->count <= MAX_STEM_LAYERS, "more than %d convolutions in the stem",
             MAX_STEM_LAYERS);
 
-    /* The trained stem of wav2vec2-base, with no norm between its layers, multiplies an early
-     * layer's rounding error many times over. */
-    enum reduction reduction = stem->has_layer_norms ? DOWN_TO_INT16 : ONE_WIDER;
     for (size_t i = 0, inputs = 1; binder->status == VL_OK && i < stem->count; i++) {
         struct stem_layer *layer = &stem->layers[i];
         layer->name = bind_name(binder, "%s%zu", prefix, i);
@@ -88,7 +85,8 @@ void bind_stem(struct binder *binder, struct stem *stem, const char *prefix)
         size_t outputs = config_item(binder, "conv_dim", i, tensor_size(binder, weight, 0));
         size_t taps = config_item(binder, "conv_kernel", i, tensor_size(binder, weight, 2));
         layer->stride = config_item(binder, "conv_stride", i, i == 0 ? 5 : 2);
-        bind_linear(binder, &layer->conv, conv, SHAPE(outputs, inputs, taps), has_bias, reduction);
+                /* A trained stem magnifies rounding: in int8, wav2vec2-base's output is a fifth off. */
+        bind_linear(binder, &layer->conv, conv, SHAPE(outputs, inputs, taps), has_bias, VL_INT16);
         if (i == 0 || stem->has_layer_norms)
             layer->norm = bind_layer_norm(binder, bind_name(binder, "%s.layer_norm", layer->name),
                                           outputs, NORM_EPSILON);

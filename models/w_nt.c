@@ -62,7 +62,7 @@ void bind_w_nt(struct binder *binder, struct network *network)
         size_t inputs = size;
         size = config_size(binder, size_keys[i],
                            tensor_size(binder, bind_name(binder, "%s.weight", affine), 0));
-        bind_linear(binder, &net->affine[i], affine, SHAPE(size, inputs, 1), true, KEEP_FP32);
+        bind_linear(binder, &net->affine[i], affine, SHAPE(size, inputs, 1), true, VL_FP32);
         net->norm[i] = bind_batch_norm(binder, bind_name(binder, "top_layers.batchnorm%d", i + 1),
                                        size, 1e-3, false);
     }

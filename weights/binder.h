@@ -15,14 +15,6 @@
 enum origin { PUBLISHED, SEEDED, CONVERTED };
 enum { MAX_SIZE = 1 << 16 }; /* of any width or count in a config */
 
-/* What a layer does when integers are asked for. */
-enum reduction {
-    KEEP_FP32,
-    ONE_WIDER, /* fp32 for int16, and int16 for int8 */
-    DOWN_TO_INT16,
-    DOWN_TO_INT8
-};
-
 struct binder {
     enum origin origin;
     const struct tensor_set *tensors; /* unless SEEDED */
@@ -39,7 +31,7 @@ struct binder {
     struct reducible {
         struct linear *layer;
         const char *name;
-        enum reduction reduction;
+        vl_precision narrowest;
     } * reducible; /* the layers that may run in integers */
     size_t reducible_count;
 };

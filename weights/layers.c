@@ -22,22 +22,22 @@ static void allow_integers(struct binder *binder, struct reducible layer)
 }
 
 void keep_linear(struct binder *binder, struct linear *layer, const char *name,
-                 const float *weights, struct shape shape, enum reduction reduction)
+                 const float *weights, struct shape shape, vl_precision narrowest)
 {
     *layer = (struct linear){.outputs = shape.sizes[0],
                              .inputs = shape.sizes[1],
                              .taps = shape.rank > 2 ? shape.sizes[2] : 1};
     layer->panels = keep_panels(binder, member(binder, name, "weight"), weights, layer->outputs,
                                 layer->inputs, layer->taps);
-    if (reduction != KEEP_FP32 && layer->inputs % ROTATION == 0)
-        allow_integers(binder, (struct reducible){layer, name, reduction});
+    if (narrowest != VL_FP32 && layer->inputs % ROTATION == 0)
+        allow_integers(binder, (struct reducible){layer, name, narrowest});
 }
 
 void bind_linear(struct binder *binder, struct linear *layer, const char *name, struct shape shape,
-                 bool has_bias, enum reduction reduction)
+                 bool has_bias, vl_precision narrowest)
 {
     float *weights = read_tensor(binder, member(binder, name, "weight"), shape);
-    keep_linear(binder, layer, name, weights, shape, reduction);
+    keep_linear(binder, layer, name, weights, shape, narrowest);
     free(weights);
     layer->name = name;
     if (has_bias)
@@ -112,7 +112,7 @@ static void bind_gate(struct binder *binder, struct attention *layer, size_t wid
     float *bias = read_tensor(binder, member(binder, name, "bias"), SHAPE(8));
     add_in_fours(weights, width);
     add_in_fours(bias, 1);
-    keep_linear(binder, &layer->gate, name, weights, SHAPE(2, width), KEEP_FP32);
+    keep_linear(binder, &layer->gate, name, weights, SHAPE(2, width), VL_FP32);
     layer->gate.bias = keep_vector(binder, member(binder, name, "bias"), bias, 2);
     layer->gate_constants = bind_tensor(binder, member(binder, layer->name, "gru_rel_pos_const"),
                                         SHAPE(1, layer->heads, 1, 1));
@@ -128,13 +128,13 @@ void bind_attention(struct binder *binder, struct attention *layer, const char *
     float *weights = read_projections(binder, name, "weight", SHAPE(channels, channels));
     float *bias = read_projections(binder, name, "bias", SHAPE(channels));
     keep_linear(binder, &layer->projections, joined, weights, SHAPE(3 * channels, channels),
-                DOWN_TO_INT8);
+                VL_INT8);
     layer->projections.bias =
         keep_vector(binder, member(binder, joined, "bias"), bias, 3 * channels);
     free(weights);
     free(bias);
     bind_linear(binder, &layer->output, member(binder, name, "out_proj"), SHAPE(channels, channels),
-                true, DOWN_TO_INT8);
+                true, VL_INT8);
     if (is_gated)
         bind_gate(binder, layer, channels / heads);
 }
@@ -166,7 +166,7 @@ static float *read_normalised(struct binder *binder, const char *name, size_t ou
 }
 
 struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t channels,
-                                 size_t groups, size_t taps, enum reduction reduction)
+                                 size_t groups, size_t taps, vl_precision narrowest)
 {
     size_t width = channels / groups;
     float *weights = read_normalised(binder, name, channels, width, taps);
@@ -175,7 +175,7 @@ struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t
     for (size_t g = 0; layers && g < groups; g++) {
         const float *part = weights ? weights + g * width * width * taps : NULL;
         keep_linear(binder, &layers[g], bind_name(binder, "%s.group%zu", name, g), part,
-                    SHAPE(width, width, taps), reduction);
+                    SHAPE(width, width, taps), narrowest);
         layers[g].bias = bias + g * width;
     }
     free(weights);

@@ -6,14 +6,14 @@
 #include "nn/layers/norm.h"
 #include "weights/binder.h"
 
-/* `shape` is the weight's: [outputs, inputs], or [outputs, inputs, taps]. The layer must stay where
- * it is. */
+/* `shape` is the weight's: [outputs, inputs], or [outputs, inputs, taps]. `narrowest` is the least
+ * precision that the layer bears. The layer must stay where it is. */
 void bind_linear(struct binder *binder, struct linear *layer, const char *name, struct shape shape,
-                 bool has_bias, enum reduction reduction);
+                 bool has_bias, vl_precision narrowest);
 
 /* The same from weights that the caller has rearranged. It leaves the bias and the name empty. */
 void keep_linear(struct binder *binder, struct linear *layer, const char *name,
-                 const float *weights, struct shape shape, enum reduction reduction);
+                 const float *weights, struct shape shape, vl_precision narrowest);
 
 struct layer_norm bind_layer_norm(struct binder *binder, const char *name, size_t channels,
                                   double epsilon);
@@ -28,6 +28,6 @@ void bind_attention(struct binder *binder, struct attention *layer, const char *
 
 /* A weight-normalised convolution with as many outputs as inputs, as a layer for each group. */
 struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t channels,
-                                 size_t groups, size_t taps, enum reduction reduction);
+                                 size_t groups, size_t taps, vl_precision narrowest);
 
 #endif

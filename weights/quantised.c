@@ -53,18 +53,7 @@ void quantise_weights(const struct linear *layer, vl_precision precision, void *
 
 static vl_precision layer_precision(const struct reducible *reducible, vl_precision wanted)
 {
-    if (reducible->reduction == ONE_WIDER)
-        return wanted == VL_INT8 ? VL_INT16 : VL_FP32;
-    return reducible->reduction == DOWN_TO_INT16 ? VL_INT16 : wanted;
-}
-
-static void drop_float_layers(struct binder *binder, vl_precision wanted)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < binder->reducible_count; i++)
-        if (layer_precision(&binder->reducible[i], wanted) != VL_FP32)
-            binder->reducible[kept++] = binder->reducible[i];
-    binder->reducible_count = kept;
+    return wanted < reducible->narrowest ? wanted : reducible->narrowest;
 }
 
 /* Two tensors for each layer, as yet without data: its panels and its scales. */
@@ -125,7 +114,6 @@ static vl_status make(struct binder *binder, vl_precision wanted, struct tensor 
 vl_status quantise_layers(struct binder *binder, vl_precision precision, const char *key,
                           struct mapping *file)
 {
-    drop_float_layers(binder, precision);
     size_t count = 2 * binder->reducible_count;
     if (precision == VL_FP32 || count == 0)
         return VL_OK;

@@ -21,7 +21,7 @@ static const struct golden {
     {"w-nt", {"b7ef20c37cb41dd2", "81f21105c96f0dbc", "33973ce3a14fbce3"}},
     {"genaid", {"d4c219eff1546b05", "b055932eba19d488", "883716fd198b6670"}},
     {"ecapa-voxceleb", {"f9558c7a95a5809c", "8da9f663665c2527", "f7b2c4608dd5f9ad"}},
-    {"asr", {"738b43463a012c1e", "5187a38e31d30469", "90fdb543cc885384"}},
+    {"asr", {"738b43463a012c1e", "5389f59216934a99", "90fdb543cc885384"}},
     {"fbank-stats", {"99c4c5bff26d012c", "99c4c5bff26d012c", "99c4c5bff26d012c"}},
 };
 
