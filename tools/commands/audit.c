@@ -96,7 +96,7 @@ static enum exit_code run(struct call *call)
 const struct command audit_command = {
     .name = "audit",
     .arguments = "--original CORPUS [--system NAME=CORPUS]... -m MODEL... -o DIR [--by sex,accent]",
-    .summary = "measure who can still be identified after anonymisation, and at what cost",
+    .summary = "Measure who can still be identified after anonymisation, and at what cost",
     .details =
         "A CORPUS is a manifest, a Kaldi folder or a folder with a sub-folder for each speaker.\n"
         "Kaldi folders with `trials` are scored by VoicePrivacy's protocol. Each model gets the\n"

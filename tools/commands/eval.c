@@ -200,7 +200,7 @@ static enum exit_code run(struct call *call)
 const struct command eval_command = {
     .name = "eval",
     .arguments = "SCORES [--trials KEY] [--speakers TABLE --by COLUMNS]",
-    .summary = "measure EER, minDCF, Cllr and bias from any system's scores",
+    .summary = "Measure EER, minDCF, Cllr and bias from any system's scores",
     .details =
         "SCORES has lines of `ENROL TEST SCORE`, and KEY of `ENROL TEST target|nontarget` or\n"
         "`1|0 ENROL TEST`. Without a KEY, SCORES has a label column too. Either may be a\n"
