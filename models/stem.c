@@ -85,7 +85,7 @@ void bind_stem(struct binder *binder, struct stem *stem, const char *prefix)
         size_t outputs = config_item(binder, "conv_dim", i, tensor_size(binder, weight, 0));
         size_t taps = config_item(binder, "conv_kernel", i, tensor_size(binder, weight, 2));
         layer->stride = config_item(binder, "conv_stride", i, i == 0 ? 5 : 2);
-                /* A trained stem magnifies rounding: in int8, wav2vec2-base's output is a fifth off. */
+        /* A trained stem magnifies rounding: in int8, wav2vec2-base's output is a fifth off. */
         bind_linear(binder, &layer->conv, conv, SHAPE(outputs, inputs, taps), has_bias, VL_INT16);
         if (i == 0 || stem->has_layer_norms)
             layer->norm = bind_layer_norm(binder, bind_name(binder, "%s.layer_norm", layer->name),

@@ -148,6 +148,13 @@ INLINE void prefetch(const void *from, size_t bytes)
         __builtin_prefetch((const char *)from + offset, 0, 2);
 }
 
+/* A row's part of a chunk, and its sums: too short for the processor to see the next one coming. */
+INLINE void prefetch_row(const struct product *product, const struct tile *chunk, size_t row)
+{
+    prefetch(chunk->input + row * chunk->row_step, chunk->steps * 4);
+    prefetch(row_of(product->sums, row), product->sums.columns * sizeof(float));
+}
+
 /* One chunk, for all rows and panels. Its weights stay in the second-level cache while the rows
  * pass by, and each tile fetches its share of the weights of the chunk that follows. */
 INLINE void multiply_chunk(const struct product *product, struct tile chunk, bool is_last,
@@ -168,6 +175,8 @@ INLINE void multiply_chunk(const struct product *product, struct tile chunk, boo
             tile.sums = row_of(sums, row) + panel * PANEL;
             for (size_t i = panel; share && i < panel + width; i++)
                 prefetch(ahead + i * tile.panel_step + fetched, share);
+            for (size_t r = panel; r < height && row + height + r < sums.rows; r += panels)
+                prefetch_row(product, &chunk, row + height + r);
             if (width == TILE_PANELS)
                 any_tile(&tile, rows, TILE_PANELS, precision);
             else
