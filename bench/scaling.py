@@ -68,6 +68,7 @@ class Bench:
             usages = []
             for count in (1000, 10000):
                 shutil.rmtree(home, ignore_errors=True)
+                os.sync()  # or the run waits for the corpus to reach the disk
                 corpus, output = self.folder / str(count), self.folder / "out.ark"
                 usages.append(self.run("embed", "-m", model, corpus, "-o", output, env=env))
             compare(f"{model}, 1,000 and 10,000 files", *usages)
