@@ -40,7 +40,7 @@ static void number_speakers(struct pair_sums *sums, size_t speakers)
 /* `table` holds each cell's number plus 1. Without one, every trial gets a cell of its own. */
 static struct cell *find_cell(struct pair_sums *sums, uint32_t *table, const struct trial *trial)
 {
-    struct cells *cells = &sums->classes[trial->target];
+    struct cells *cells = trial->target ? &sums->classes[1] : &sums->classes[0];
     size_t a = sums->place[trial->enrol] - 1, b = sums->place[trial->test] - 1;
     size_t pair = a < b ? a * sums->present + b : b * sums->present + a;
     uint32_t unshared = 0, *number = table ? &table[2 * pair + trial->target] : &unshared;

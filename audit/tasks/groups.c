@@ -66,17 +66,18 @@ static vl_status measure_division(struct measuring *measuring, struct pool *scra
     struct estimate pooled;
     subject.group = division->pool;
     TRY(add_detection(measuring, subject, &split.pooled, &basis, &pooled));
-    struct bias biases[THRESHOLDS] = {0};
-    for (enum threshold t = 0; t < THRESHOLDS && has_both_classes(&split.pooled); t++)
+    struct bias biases[THRESHOLDS];
+    const bool has_bias = has_both_classes(&split.pooled);
+    for (enum threshold t = 0; has_bias && t < THRESHOLDS; t++)
         TRY(measure_bias(scratch, &audit->bootstrap, &split, settings_for(audit, t), &biases[t]));
-    if (has_both_classes(&split.pooled))
+    if (has_bias)
         add_pool_figures(&condition->results, basis, biases);
 
     for (size_t g = 0; g < division->groups.count; g++) {
         subject.group = division->groups.names[g];
         TRY(add_detection(measuring, subject, &split.groups[g], &findings->bases[g],
                           &findings->eers[g]));
-        if (!has_both_classes(&split.groups[g]))
+        if (!has_bias || !has_both_classes(&split.groups[g]))
             continue;
         add_value(&condition->results, findings->bases[g], "eer_ratio",
                   findings->eers[g].value / pooled.value);
