@@ -26,16 +26,19 @@ RATIOS = [
 ]
 
 
+def ratio(times: dict[str, list[float]], peer: str, ours: str) -> float:
+    """The median of the peer's time over ours, in the rounds that both ran."""
+    return median(a / b for a, b in zip(times[peer], times[ours], strict=False))
+
+
 def best_peer(times: dict[str, list[float]], int8: bool) -> str:
     peers = [name for name in times if not is_ours(name) and is_int8(name) == int8]
-    return min(peers, key=lambda name: median(times[name]))
+    return min(peers, key=lambda name: ratio(times, name, "voxleak"))
 
 
 def ratio_cell(row: Rows, ours: str, int8: bool) -> str:
-    """The median over the rounds of the fastest peer's time divided by ours."""
     times = row["times"]
-    peer = times[best_peer(times, int8)]
-    cell = f"{median(a / b for a, b in zip(peer, times[ours], strict=False)):.2f}x"
+    cell = f"{ratio(times, best_peer(times, int8), ours):.2f}x"
     if ours == "voxleak" and "peak" in row:
         share = row["operations"] * 1e-9 / median(times[ours]) / median(row["peak"])
         cell += f", {share:.0%} of peak"
