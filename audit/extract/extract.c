@@ -4,6 +4,7 @@
 #include "audit/extract/plan.h"
 #include "audit/extract/sweep.h"
 #include "models/model.h"
+#include "nn/core/matrix.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -158,8 +159,8 @@ static vl_status allocate(struct extraction *run)
 {
     size_t threads = (size_t)run->options->threads, count = run->corpus->count;
     size_t parts = run->options->shard.count > 0 ? (size_t)run->options->shard.count : 1;
-    size_t size = WINDOW_PER_THREAD * threads * parts;
-    run->window_size = size = size < count ? size : count;
+    size_t size = min_size(WINDOW_PER_THREAD * threads * parts, count);
+    run->window_size = size;
     run->chosen = POOL_NEW(&run->pool, bool, count);
     run->contexts = POOL_NEW(&run->pool, vl_context *, threads + 1);
     run->pending = POOL_NEW(&run->pool, struct utterance *, size);
@@ -232,8 +233,7 @@ vl_status extract_each(const vl_model *model, struct corpus *corpus,
     };
     vl_status status = prepare(&run, problems);
     for (size_t end; status == VL_OK && run.window_start < corpus->count; run.window_start = end) {
-        end = run.window_start + run.window_size;
-        end = end < corpus->count ? end : corpus->count;
+        end = min_size(run.window_start + run.window_size, corpus->count);
         status = drain_window(&run, end, sink, user, fill_window(&run, end));
     }
     status = sweep_end(&run.sweep, problems, status);
