@@ -8,8 +8,10 @@ import statistics
 import subprocess
 import sys
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 import soundfile
@@ -20,8 +22,14 @@ TUNED_ALLOCATOR = ":".join(
     f"glibc.malloc.{setting}"
     for setting in ("hugetlb=1", "mmap_max=0", "trim_threshold=8000000000")
 )
-# After two rounds, a peer this many times slower than the best of its precision sits out.
+# A peer this many times slower than the best of its precision, in two rounds, sits out.
 HOPELESS = 1.25
+# A round is steady if the bare loop keeps this share of its best speed, before it and after it.
+STEADY = 0.85
+TRIES_PER_ROUND = 3
+
+# The seconds of each runtime that took part.
+Times = dict[str, float]
 
 
 def is_ours(runtime: str) -> bool:
@@ -30,6 +38,12 @@ def is_ours(runtime: str) -> bool:
 
 def is_int8(runtime: str) -> bool:
     return runtime.endswith("int8")
+
+
+class Round(TypedDict):
+    times: Times
+    peaks: list[float]  # operations a second of the bare multiply-add loop: before, and after
+    single_peaks: list[float]  # the same on one thread
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,6 @@ class Workshop:
 class Worker:
     runtime: str
     process: subprocess.Popen[str]
-    times: list[float] = field(default_factory=list)
     output: list[float] = field(default_factory=list)
 
     def run(self, repeats: int = 1) -> float:
@@ -136,12 +149,13 @@ class Worker:
         self.process.wait()
 
 
-def is_hopeless(worker: Worker, workers: list[Worker]) -> bool:
-    if is_ours(worker.runtime) or len(worker.times) < 2:
-        return False
-    rivals = [w for w in workers if is_int8(w.runtime) == is_int8(worker.runtime)]
-    best = min(min(w.times) for w in rivals if not is_ours(w.runtime))
-    return min(worker.times) > HOPELESS * best
+def is_hopeless(runtime: str, rounds: list[Round]) -> bool:
+    def lost(times: Times) -> bool:
+        rivals = [name for name in times if not is_ours(name) and is_int8(name) == is_int8(runtime)]
+        return times[runtime] > HOPELESS * min(times[name] for name in rivals)
+
+    entered = [each["times"] for each in rounds if runtime in each["times"]]
+    return not is_ours(runtime) and len(entered) >= 2 and all(map(lost, entered))
 
 
 def require_same_work(workers: list[Worker]) -> None:
@@ -154,32 +168,47 @@ def require_same_work(workers: list[Worker]) -> None:
             raise RuntimeError(f"{runtime} differs from {first} by {error:.2g}")
 
 
-def race(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str, list[float]]:
-    """Seconds from waveform to output, for each runtime and round; and the GFLOP/s of the bare
-    multiply-add loop, which takes its turn too."""
+def steady_rounds(
+    shop: Workshop, trial: Trial, play: Callable[[list[Round]], Times]
+) -> list[Round]:
+    """A host may put two virtual cores on one real core for a while. So `play` is called, with the
+    steady rounds so far, until there are enough; if there never are, the steadiest count."""
+
+    def bare_loop() -> dict[str, float]:
+        options = ["--json", "-m", "fbank-stats", "--threads", trial.threads]
+        return dict(json.loads(shop.voxleak("bench", *options)))
+
+    rounds: list[Round] = []
+    steady: list[Round] = []
+    loops = [bare_loop()]
+    while len(steady) < trial.rounds and len(rounds) < TRIES_PER_ROUND * trial.rounds:
+        times = play(steady)
+        loops.append(bare_loop())
+        peaks = [loop["peak_flops"] for loop in loops]
+        singles = [loop["single_thread_peak_flops"] for loop in loops[-2:]]
+        rounds.append(Round(times=times, peaks=peaks[-2:], single_peaks=singles))
+        steady = [each for each in rounds if min(each["peaks"]) >= STEADY * max(peaks)]
+    return sorted(rounds, key=lambda each: min(each["peaks"]))[-trial.rounds :]
+
+
+def race(shop: Workshop, runtimes: list[str], trial: Trial) -> list[Round]:
+    """From waveform to output. Quick models get more rounds, and more runs in each."""
     workers: list[Worker] = []
-    peaks = []
     try:
         for runtime in runtimes:
             workers.append(shop.start(runtime, trial))
-            warm_up = workers[-1].run()
-            if runtime == "voxleak":
-                repeats = 3 if warm_up < 0.4 else 1
+            workers[-1].run()
         require_same_work(workers)
-        for _ in range(trial.rounds * (3 if repeats > 1 else 1)):
-            for worker in [w for w in workers if not is_hopeless(w, workers)]:
-                worker.times.append(worker.run(repeats))
-            peaks.append(machine_peak(shop, trial.threads)["peak_flops"] * 1e-9)
+        repeats = 3 if workers[0].run() < 0.2 else 1
+
+        def play(rounds: list[Round]) -> Times:
+            hopeful = [worker for worker in workers if not is_hopeless(worker.runtime, rounds)]
+            return {worker.runtime: worker.run(repeats) for worker in hopeful}
+
+        return steady_rounds(shop, replace(trial, rounds=trial.rounds * repeats), play)
     finally:
         for worker in workers:
             worker.close()
-    return {worker.runtime: worker.times for worker in workers} | {"peak": peaks}
-
-
-def machine_peak(shop: Workshop, threads: int) -> dict[str, float]:
-    return dict(
-        json.loads(shop.voxleak("bench", "--json", "-m", "fbank-stats", "--threads", threads))
-    )
 
 
 def run_command(shop: Workshop, trial: Trial) -> tuple[float, int]:
@@ -198,8 +227,8 @@ def run_command(shop: Workshop, trial: Trial) -> tuple[float, int]:
     return time.perf_counter() - start, int(usage.read_text()) * 1024
 
 
-def race_to_start(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str, list[float]]:
-    """Seconds from the start of a process to its first output, with its files in the page cache."""
+def race_to_start(shop: Workshop, runtimes: list[str], trial: Trial) -> list[Round]:
+    """From the start of a process to its first output, with its files in the page cache."""
 
     def once(runtime: str) -> float:
         path = shop.model_path(runtime, trial.model, trial.seconds)
@@ -217,30 +246,21 @@ def race_to_start(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str
 
     if "openvino-cached" in runtimes:
         once("openvino-cached")
-    turns = [[once(runtime) for runtime in runtimes] for _ in range(trial.rounds)]
-    return {runtime: [turn[i] for turn in turns] for i, runtime in enumerate(runtimes)}
+    return steady_rounds(shop, trial, lambda _: {runtime: once(runtime) for runtime in runtimes})
 
 
-def scale_on_corpus(shop: Workshop, trial: Trial) -> dict[str, list[float]]:
-    """For each round, the speed-up over one thread of `voxleak embed` on 100 files, and of the bare
-    multiply-add loop between its two runs. The files last up to trial.seconds."""
-    longest, threads = trial.seconds, trial.threads
-    folder = shop.scratch / f"corpus-{longest}"
+def scale_on_corpus(shop: Workshop, trial: Trial) -> list[Round]:
+    """`voxleak embed` on 100 files of up to trial.seconds, on one thread and on all."""
+    folder = shop.scratch / f"corpus-{trial.seconds}"
     folder.mkdir(exist_ok=True)
     random = np.random.default_rng(0)
-    for i, seconds in enumerate(random.uniform(longest / 4, longest, 100)):
+    for i, seconds in enumerate(random.uniform(trial.seconds / 4, trial.seconds, 100)):
         soundfile.write(folder / f"{i}.wav", random.normal(0, 0.1, int(seconds * RATE)), RATE)
+    path = shop.model_path("voxleak", trial.model, 8)
 
-    def embed(count: int) -> float:
+    def embed(threads: int) -> float:
         start = time.perf_counter()
-        path = shop.model_path("voxleak", trial.model, 8)
-        shop.voxleak("embed", "--quiet", "--no-cache", "--threads", count, "-m", path, folder)
+        shop.voxleak("embed", "--quiet", "--no-cache", "--threads", threads, "-m", path, folder)
         return time.perf_counter() - start
 
-    speed_ups: dict[str, list[float]] = {"embed": [], "loop": []}
-    for _ in range(trial.rounds):
-        alone = embed(1)
-        peak = machine_peak(shop, threads)
-        speed_ups["loop"].append(peak["peak_flops"] / peak["single_thread_peak_flops"])
-        speed_ups["embed"].append(alone / embed(threads))
-    return speed_ups
+    return steady_rounds(shop, trial, lambda _: {"one": embed(1), "all": embed(trial.threads)})

@@ -6,10 +6,10 @@ usage: report.py CHART.svg RESULTS.json...
 import json
 import sys
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
-from contest import is_int8, is_ours
+from contest import Round, is_int8, is_ours
 
 Rows = dict[str, Any]
 
@@ -26,22 +26,31 @@ RATIOS = [
 ]
 
 
-def ratio(times: dict[str, list[float]], peer: str, ours: str) -> float:
-    """The median of the peer's time over ours, in the rounds that both ran."""
-    return median(a / b for a, b in zip(times[peer], times[ours], strict=False))
+def runtimes(rounds: list[Round]) -> list[str]:
+    return list(dict.fromkeys(name for each in rounds for name in each["times"]))
 
 
-def best_peer(times: dict[str, list[float]], int8: bool) -> str:
-    peers = [name for name in times if not is_ours(name) and is_int8(name) == int8]
-    return min(peers, key=lambda name: ratio(times, name, "voxleak"))
+def seconds(rounds: list[Round], runtime: str) -> float:
+    return median(each["times"][runtime] for each in rounds if runtime in each["times"])
+
+
+def ratio(rounds: list[Round], slow: str, fast: str) -> float:
+    """The median of one time over the other, in the rounds that have both."""
+    times = [each["times"] for each in rounds if slow in each["times"]]
+    return median(each[slow] / each[fast] for each in times)
+
+
+def best_peer(rounds: list[Round], int8: bool) -> str:
+    peers = [name for name in runtimes(rounds) if not is_ours(name) and is_int8(name) == int8]
+    return min(peers, key=lambda name: ratio(rounds, name, "voxleak"))
 
 
 def ratio_cell(row: Rows, ours: str, int8: bool) -> str:
-    times = row["times"]
-    cell = f"{ratio(times, best_peer(times, int8), ours):.2f}x"
-    if ours == "voxleak" and "peak" in row:
-        share = row["operations"] * 1e-9 / median(times[ours]) / median(row["peak"])
-        cell += f", {share:.0%} of peak"
+    rounds = row["rounds"]
+    cell = f"{ratio(rounds, best_peer(rounds, int8), ours):.2f}x"
+    if ours == "voxleak" and "operations" in row:
+        possible = median(each["times"][ours] * mean(each["peaks"]) for each in rounds)
+        cell += f", {row['operations'] / possible:.0%} of peak"
     return cell
 
 
@@ -52,7 +61,9 @@ def memory_cell(rows: Rows) -> str:
 def corpus_cell(rows: Rows) -> str:
     if "corpus" not in rows:
         return ""
-    ours, loop = median(rows["corpus"]["embed"]), median(rows["corpus"]["loop"])
+    rounds = rows["corpus"]["rounds"]
+    ours = ratio(rounds, "one", "all")
+    loop = median(mean(each["peaks"]) / mean(each["single_peaks"]) for each in rounds)
     return f"{ours / loop:.0%} ({ours:.2f}x of {loop:.2f}x)"
 
 
@@ -72,18 +83,23 @@ def print_ratios(results: dict[str, Rows]) -> None:
     print_table(["", *results], lines)
 
 
-def print_times(results: dict[str, Rows]) -> None:
-    usual = [rows["usual"]["times"] for rows in results.values()]
-    lines = [[name] + [f"{1e3 * median(times[name]):.0f}" for times in usual] for name in usual[0]]
-    print_table(["8 s, ms", *results], lines)
+def duel_cell(rounds: list[Round]) -> str:
+    names = ["voxleak", best_peer(rounds, int8=False)]
+    return ", ".join(f"{name} {1e3 * seconds(rounds, name):.0f}" for name in names)
 
-    lines = []
-    for title, race, _, _ in [ratio for ratio in RATIOS if ratio[1] != "usual"]:
-        cells = []
-        for times in [rows[race]["times"] if race in rows else None for rows in results.values()]:
-            names = ["voxleak", best_peer(times, False)] if times else []
-            cells.append(", ".join(f"{n} {1e3 * median(times[n]):.0f}" for n in names if times))
-        lines.append([title, *cells])
+
+def print_times(results: dict[str, Rows]) -> None:
+    usual = [rows["usual"]["rounds"] for rows in results.values()]
+    lines = [
+        [name] + [f"{1e3 * seconds(rounds, name):.0f}" for rounds in usual]
+        for name in runtimes(usual[0])
+    ]
+    print_table(["8 s, ms", *results], lines)
+    lines = [
+        [title] + [duel_cell(r[race]["rounds"]) if race in r else "" for r in results.values()]
+        for title, race, _, _ in RATIOS
+        if race != "usual"
+    ]
     print_table(["ms", *results], lines)
 
 
@@ -92,21 +108,22 @@ def chart(results: dict[str, Rows]) -> str:
     left, width, step = 190, 380, 20
     parts, y = [], 10
     for model, rows in results.items():
-        times = rows["usual"]["times"]
-        names = [best_peer(times, False), best_peer(times, True), *filter(is_ours, times)]
-        longest = max(median(times[name]) for name in names)
+        rounds = rows["usual"]["rounds"]
+        names = [best_peer(rounds, int8) for int8 in (False, True)]
+        names += filter(is_ours, runtimes(rounds))
+        longest = max(seconds(rounds, name) for name in names)
         y += step
         title = f"{model} ({rows['weights']} weights), 8 s of audio"
         parts.append(f'<text x="10" y="{y}" font-weight="bold">{title}</text>')
         for name in names:
             y += step
-            seconds = median(times[name])
-            length = width * seconds / longest
+            time = seconds(rounds, name)
+            length = width * time / longest
             colour = "#0072b2" if is_ours(name) else "#999"
             parts += [
                 f'<text x="{left - 8}" y="{y}" text-anchor="end">{name}</text>',
                 f'<rect x="{left}" y="{y - 12}" width="{length:.0f}" height="15" fill="{colour}"/>',
-                f'<text x="{left + length + 6:.0f}" y="{y}">{1e3 * seconds:.0f} ms</text>',
+                f'<text x="{left + length + 6:.0f}" y="{y}">{1e3 * time:.0f} ms</text>',
             ]
         y += step // 2
     size = f'width="{left + width + 80}" height="{y + 10}"'

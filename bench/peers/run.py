@@ -1,7 +1,6 @@
 """Measures voxleak against PyTorch, ONNX Runtime and OpenVINO, and prints the tables."""
 
 import json
-import statistics
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -24,14 +23,12 @@ ROWS = ["usual", "long", "short", "single", "start", "memory", "corpus"]
 def race(shop: contest.Workshop, runtimes: list[str], trial: contest.Trial) -> dict[str, Any]:
     options = ["-m", shop.model_path("voxleak", trial.model, 8), "--seconds", trial.seconds]
     counted = json.loads(shop.voxleak("bench", *options, "--runs", 1, "--json"))["models"][0]
-    times = contest.race(shop, runtimes, trial)
-    return {"operations": counted["operations"], "peak": times.pop("peak"), "times": times}
+    return {"operations": counted["operations"], "rounds": contest.race(shop, runtimes, trial)}
 
 
 def float_runtimes(rows: report.Rows) -> list[str]:
     """Compiling takes minutes for each shape, so it goes on only where it paid."""
-    medians = {name: statistics.median(times) for name, times in rows["usual"]["times"].items()}
-    compiling_helps = medians["pytorch-compiled"] < min(medians[peer] for peer in FLOAT_PEERS)
+    compiling_helps = report.best_peer(rows["usual"]["rounds"], int8=False) == "pytorch-compiled"
     return ["voxleak", *FLOAT_PEERS] + ["pytorch-compiled"] * compiling_helps
 
 
@@ -47,13 +44,13 @@ def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report
     if row == "single":
         return race(shop, float_runtimes(rows), replace(usual, threads=1))
     if row == "start":
-        return {"times": contest.race_to_start(shop, STARTERS, replace(usual, seconds=3))}
+        return {"rounds": contest.race_to_start(shop, STARTERS, replace(usual, seconds=3))}
     if row == "memory":
         resident = contest.run_command(shop, replace(usual, seconds=30))[1]
         return {"bytes": resident - shop.model_path("voxleak", usual.model, 8).stat().st_size}
-    if usual.model == "e-vpc":
-        return contest.scale_on_corpus(shop, replace(usual, seconds=6))
-    return contest.scale_on_corpus(shop, replace(usual, seconds=1, rounds=1))
+    large = replace(usual, seconds=2, rounds=min(usual.rounds, 2))  # a round takes a minute
+    trial = replace(usual, seconds=6, rounds=3 * usual.rounds) if usual.model == "e-vpc" else large
+    return {"rounds": contest.scale_on_corpus(shop, trial)}
 
 
 def main() -> None:
