@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { CACHE_LINE = 64 };
+
 struct matrix {
     float *data;
     size_t rows, columns;
@@ -46,6 +48,14 @@ static inline struct matrix slice_columns(struct matrix matrix, size_t first, si
 {
     return (struct matrix){matrix.data + first, matrix.rows,
                            min_size(count, matrix.columns - first), matrix.stride};
+}
+
+/* For rows too short for the processor to see the next one coming. */
+static inline void prefetch_matrix(struct matrix x)
+{
+    for (size_t row = 0; row < x.rows; row++)
+        for (size_t column = 0; column < x.columns; column += CACHE_LINE / sizeof(float))
+            __builtin_prefetch(row_of(x, row) + column);
 }
 
 #endif

@@ -1,9 +1,11 @@
 #include "nn/core/parallel.h"
 
+#include "nn/core/matrix.h"
+
 #include <omp.h>
 #include <stdatomic.h>
 
-enum { MAX_SHARES = 64, CACHE_LINE = 64 };
+enum { MAX_SHARES = 64 };
 
 void parallel_for(int threads, size_t count, parallel_task *task, void *job)
 {

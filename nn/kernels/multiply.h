@@ -7,7 +7,8 @@
 
 enum {
     TILE_VECS = TILE_PANELS * PANEL_VECS,
-    STEP = PANEL * 4 /* bytes of a panel for 4 of a row */
+    STEP = PANEL * 4, /* bytes of a panel for 4 of a row */
+    GROUP = 8         /* steps between prefetches */
 };
 
 /* One chunk of a few rows, against one chunk of a few panels. */
@@ -18,6 +19,10 @@ struct tile {
     float *sums;
     size_t stride;
     bool is_first; /* the sums hold nothing yet */
+
+    /* For each of its panels, a tile fetches a later row and its share of later weights. */
+    const char *later_input, *later_panels;
+    size_t later_pace; /* bytes of those weights for each group of steps */
 };
 
 INLINE const void *weights_at(const struct tile *tile, size_t step, int v)
@@ -26,29 +31,53 @@ INLINE const void *weights_at(const struct tile *tile, size_t step, int v)
            v % PANEL_VECS * sizeof(vec);
 }
 
-INLINE void float_tile(const struct tile *tile, int rows, int vecs)
+/* Prefetches cost least one at a time, among the multiplications. They may point anywhere. */
+INLINE void next_group(struct tile *tile, int vecs)
 {
-    vec sums[TILE_ROWS][TILE_VECS] = {0};
-#pragma GCC unroll 4
-    for (size_t step = 0; step < tile->steps; step++) {
-        vec weights[TILE_VECS];
+    UNROLL
+    for (int i = 0; i < vecs / PANEL_VECS; i++) {
+        __builtin_prefetch(tile->later_input + i * tile->row_step, 0, 2);
+        __builtin_prefetch(tile->later_panels + i * tile->panel_step, 0, 2);
+    }
+    tile->input += (size_t)GROUP * 4;
+    tile->panels += (size_t)GROUP * STEP;
+    tile->later_input += (size_t)GROUP * 4;
+    tile->later_panels += tile->later_pace;
+}
+
+INLINE void float_step(const struct tile *tile, size_t step, int rows, int vecs,
+                       vec sums[][TILE_VECS])
+{
+    vec weights[TILE_VECS];
+    UNROLL
+    for (int v = 0; v < vecs; v++)
+        weights[v] = vec_load(weights_at(tile, step, v));
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        vec input = vec_set(((const float *)(tile->input + r * tile->row_step))[step]);
         UNROLL
         for (int v = 0; v < vecs; v++)
-            weights[v] = vec_load(weights_at(tile, step, v));
-        UNROLL
-        for (int r = 0; r < rows; r++) {
-            vec input = vec_set(((const float *)(tile->input + r * tile->row_step))[step]);
-            UNROLL
-            for (int v = 0; v < vecs; v++)
-                sums[r][v] = vec_fma(input, weights[v], sums[r][v]);
-        }
+            sums[r][v] = vec_dot(sums[r][v], input, weights[v]);
     }
+}
+
+INLINE void float_tile(struct tile tile, int rows, int vecs)
+{
+    vec sums[TILE_ROWS][TILE_VECS] = {0};
+    for (size_t groups = tile.steps / GROUP; groups > 0; groups--) {
+        UNROLL
+        for (size_t step = 0; step < GROUP; step++)
+            float_step(&tile, step, rows, vecs, sums);
+        next_group(&tile, vecs);
+    }
+    for (size_t step = 0; step < tile.steps % GROUP; step++)
+        float_step(&tile, step, rows, vecs, sums);
     UNROLL
     for (int r = 0; r < rows; r++) {
         UNROLL
         for (int v = 0; v < vecs; v++) {
-            float *total = tile->sums + r * tile->stride + (size_t)v * LANES;
-            vec_store(total, tile->is_first ? sums[r][v] : vec_load(total) + sums[r][v]);
+            float *total = tile.sums + r * tile.stride + (size_t)v * LANES;
+            vec_store(total, tile.is_first ? sums[r][v] : vec_load(total) + sums[r][v]);
         }
     }
 }
@@ -67,41 +96,52 @@ INLINE ivec integers_at(const struct tile *tile, size_t step, int r)
     return ivec_set(group);
 }
 
-INLINE void integer_tile(const struct tile *tile, int rows, int vecs, vl_precision precision)
+INLINE void integer_step(const struct tile *tile, size_t step, int rows, int vecs,
+                         vl_precision precision, ivec sums[][TILE_VECS])
 {
-    const int pace = precision == VL_INT8 ? 2 : 1;
+    const size_t next = step + (precision == VL_INT8);
+    ivec weights[TILE_VECS], next_weights[TILE_VECS];
+    UNROLL
+    for (int v = 0; v < vecs; v++) {
+        weights[v] = ivec_load(weights_at(tile, step, v));
+        next_weights[v] = ivec_load(weights_at(tile, next, v));
+    }
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        ivec input = integers_at(tile, step, r), next_input = integers_at(tile, next, r);
+        UNROLL
+        for (int v = 0; v < vecs; v++)
+            sums[r][v] = precision == VL_INT8 ? ivec_dot_int8(sums[r][v], weights[v], input,
+                                                              next_weights[v], next_input)
+                                              : ivec_dot_int16(sums[r][v], weights[v], input);
+    }
+}
+
+_Static_assert(ROTATION % (4 * GROUP) == 0, "a quantised chunk is whole groups of steps");
+
+INLINE void integer_tile(struct tile tile, int rows, int vecs, vl_precision precision)
+{
     ivec sums[TILE_ROWS][TILE_VECS];
     UNROLL
     for (int r = 0; r < rows; r++) {
         UNROLL
         for (int v = 0; v < vecs; v++)
-            sums[r][v] = ivec_set(header_at(tile, r).start);
+            sums[r][v] = ivec_set(header_at(&tile, r).start);
     }
-#pragma GCC unroll 4
-    for (size_t step = 0; step < tile->steps; step += pace) {
-        ivec weights[TILE_VECS], next_weights[TILE_VECS];
+    struct tile rest = tile;
+    for (size_t groups = tile.steps / GROUP; groups > 0; groups--) {
         UNROLL
-        for (int v = 0; v < vecs; v++) {
-            weights[v] = ivec_load(weights_at(tile, step, v));
-            next_weights[v] = ivec_load(weights_at(tile, step + pace - 1, v));
-        }
-        UNROLL
-        for (int r = 0; r < rows; r++) {
-            ivec input = integers_at(tile, step, r), next = integers_at(tile, step + pace - 1, r);
-            UNROLL
-            for (int v = 0; v < vecs; v++)
-                sums[r][v] = precision == VL_INT8 ? ivec_dot_int8(sums[r][v], weights[v], input,
-                                                                  next_weights[v], next)
-                                                  : ivec_dot_int16(sums[r][v], weights[v], input);
-        }
+        for (size_t step = 0; step < GROUP; step += precision == VL_INT8 ? 2 : 1)
+            integer_step(&rest, step, rows, vecs, precision, sums);
+        next_group(&rest, vecs);
     }
     UNROLL
     for (int r = 0; r < rows; r++) {
-        vec scale = vec_set(header_at(tile, r).scale);
+        vec scale = vec_set(header_at(&tile, r).scale);
         UNROLL
         for (int v = 0; v < vecs; v++) {
-            float *total = tile->sums + r * tile->stride + (size_t)v * LANES;
-            vec before = tile->is_first ? vec_set(0) : vec_load(total);
+            float *total = tile.sums + r * tile.stride + (size_t)v * LANES;
+            vec before = tile.is_first ? vec_set(0) : vec_load(total);
             vec_store(total, vec_fma(vec_from_int(sums[r][v]), scale, before));
         }
     }
@@ -114,83 +154,105 @@ INLINE int full_rows(vl_precision precision)
                                    : TILE_ROWS_INT8;
 }
 
-INLINE void tile_of(const struct tile *tile, int rows, int panels, vl_precision precision)
+/* Runs a tile, and moves it on to the next panels. */
+INLINE void run_tile(struct tile *tile, int rows, int panels, vl_precision precision)
+{
+    UNROLL
+    for (int i = 0; i < rows * panels; i++)
+        __builtin_prefetch(tile->sums + i / panels * tile->stride + (size_t)(i % panels) * PANEL,
+                           1);
+    if (precision == VL_FP32)
+        float_tile(*tile, rows, panels * PANEL_VECS);
+    else
+        integer_tile(*tile, rows, panels * PANEL_VECS, precision);
+    tile->panels += panels * tile->panel_step;
+    tile->sums += (size_t)panels * PANEL;
+    tile->later_input += panels * tile->row_step;
+    tile->later_panels += panels * tile->panel_step;
+}
+
+INLINE void strip_of(struct tile tile, int rows, size_t panels, vl_precision precision)
 {
     if (rows > full_rows(precision))
         return;
-    if (precision == VL_FP32)
-        float_tile(tile, rows, panels * PANEL_VECS);
-    else
-        integer_tile(tile, rows, panels * PANEL_VECS, precision);
+    for (size_t i = 0; i < panels / TILE_PANELS; i++)
+        run_tile(&tile, rows, TILE_PANELS, precision);
+    for (size_t i = 0; i < panels % TILE_PANELS; i++)
+        run_tile(&tile, rows, 1, precision);
 }
 
-/* Turns the row count into a constant, so that each count gets its own loop. */
-INLINE void any_tile(const struct tile *tile, size_t rows, int panels, vl_precision precision)
+/* A few rows against all the panels. The row count becomes a constant, to get a loop of its own. */
+INLINE void any_strip(struct tile tile, struct matrix sums, vl_precision precision)
 {
     _Static_assert(TILE_ROWS <= 6, "a taller tile needs more cases");
-    if (rows == 6)
-        tile_of(tile, 6, panels, precision);
-    else if (rows == 5)
-        tile_of(tile, 5, panels, precision);
-    else if (rows == 4)
-        tile_of(tile, 4, panels, precision);
-    else if (rows == 3)
-        tile_of(tile, 3, panels, precision);
-    else if (rows == 2)
-        tile_of(tile, 2, panels, precision);
+    const size_t panels = divide_up(sums.columns, PANEL);
+    tile.sums = sums.data;
+    tile.stride = sums.stride;
+    if (sums.rows == 6)
+        strip_of(tile, 6, panels, precision);
+    else if (sums.rows == 5)
+        strip_of(tile, 5, panels, precision);
+    else if (sums.rows == 4)
+        strip_of(tile, 4, panels, precision);
+    else if (sums.rows == 3)
+        strip_of(tile, 3, panels, precision);
+    else if (sums.rows == 2)
+        strip_of(tile, 2, panels, precision);
     else
-        tile_of(tile, 1, panels, precision);
+        strip_of(tile, 1, panels, precision);
 }
 
-INLINE void prefetch(const void *from, size_t bytes)
+/* Out of line, so that the loops around it take none of its registers. */
+static __attribute__((noinline)) void multiply_strip(const struct tile *chunk, struct matrix sums,
+                                                     vl_precision precision)
 {
-    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)from + offset, 0, 2);
+    if (precision == VL_FP32)
+        any_strip(*chunk, sums, VL_FP32);
+    else if (precision == VL_INT16)
+        any_strip(*chunk, sums, VL_INT16);
+    else
+        any_strip(*chunk, sums, VL_INT8);
 }
 
-/* A row's part of a chunk, and its sums: too short for the processor to see the next one coming. */
-INLINE void prefetch_row(const struct product *product, const struct tile *chunk, size_t row)
+/* The epilogue takes the sums while they are in cache, and finds its other rows there too. */
+static void last_strip(const struct product *product, const struct tile *chunk, size_t row,
+                       size_t height)
 {
-    prefetch(chunk->input + row * chunk->row_step, chunk->steps * 4);
-    prefetch(row_of(product->sums, row), product->sums.columns * sizeof(float));
+    struct matrix sums = slice_rows(product->sums, row, height),
+                  output = slice_rows(product->output, row, height);
+    struct epilogue epilogue = epilogue_from(*product->epilogue, row, 0);
+    prefetch_matrix(output);
+    if (epilogue.residual.data)
+        prefetch_matrix((struct matrix){epilogue.residual.data, output.rows, output.columns,
+                                        epilogue.residual.stride});
+    multiply_strip(chunk, sums, product->precision);
+    finish(sums, &epilogue, output);
 }
 
 /* One chunk, for all rows and panels. Its weights stay in the second-level cache while the rows
- * pass by, and each tile fetches its share of the weights of the chunk that follows. */
-INLINE void multiply_chunk(const struct product *product, struct tile chunk, bool is_last,
-                           vl_precision precision)
+ * pass by, and the weights of the chunk that follows join them there. */
+static void multiply_chunk(const struct product *product, struct tile tile, bool is_last)
 {
-    struct matrix sums = product->sums;
-    const size_t height = (size_t)full_rows(precision), panels = divide_up(sums.columns, PANEL);
-    const char *ahead = is_last ? product->next_panels : chunk.panels + chunk.steps * STEP;
-    size_t share = ahead ? divide_up(chunk.steps, divide_up(sums.rows, height)) * STEP : 0;
+    const struct matrix sums = product->sums;
+    const size_t height = (size_t)full_rows(product->precision);
+    const char *later = is_last ? product->next_panels : tile.panels + tile.steps * STEP;
+    tile.later_panels = later ? later : tile.panels;
+    tile.later_pace = later ? divide_up((size_t)GROUP * STEP, divide_up(sums.rows, height)) : 0;
 
-    for (size_t row = 0, fetched = 0; row < sums.rows; row += height, fetched += share) {
-        size_t rows = min_size(height, sums.rows - row);
-        struct tile tile = chunk;
-        tile.input += row * tile.row_step;
-        for (size_t panel = 0, width; panel < panels; panel += width) {
-            width = panels - panel >= TILE_PANELS ? TILE_PANELS : 1;
-            tile.panels = chunk.panels + panel * tile.panel_step;
-            tile.sums = row_of(sums, row) + panel * PANEL;
-            for (size_t i = panel; share && i < panel + width; i++)
-                prefetch(ahead + i * tile.panel_step + fetched, share);
-            for (size_t r = panel; r < height && row + height + r < sums.rows; r += panels)
-                prefetch_row(product, &chunk, row + height + r);
-            if (width == TILE_PANELS)
-                any_tile(&tile, rows, TILE_PANELS, precision);
-            else
-                any_tile(&tile, rows, 1, precision);
-        }
-        if (is_last && product->epilogue) {
-            struct epilogue epilogue = epilogue_from(*product->epilogue, row, 0);
-            finish(slice_rows(sums, row, rows), &epilogue, slice_rows(product->output, row, rows));
-        }
+    for (size_t row = 0; row < sums.rows; row += height) {
+        tile.later_input = tile.input + height * tile.row_step;
+        if (is_last && product->epilogue)
+            last_strip(product, &tile, row, height);
+        else
+            multiply_strip(&tile, slice_rows(sums, row, height), product->precision);
+        tile.input += height * tile.row_step;
+        tile.later_panels += tile.steps / GROUP * tile.later_pace;
     }
 }
 
-INLINE void multiply_in(const struct product *product, vl_precision precision)
+static void multiply(const struct product *product)
 {
+    const vl_precision precision = product->precision;
     const size_t size = value_size(precision), depth = product->depth;
     for (size_t tap = 0; tap < product->taps; tap++) {
         for (size_t k = 0; k < depth; k += CHUNK) {
@@ -200,23 +262,11 @@ INLINE void multiply_in(const struct product *product, vl_precision precision)
                 .row_step = product->row_step,
                 .panel_step = product->taps * depth * PANEL * size,
                 .steps = min_size(CHUNK, depth - k) * size / 4,
-                .stride = product->sums.stride,
                 .is_first = tap == 0 && k == 0,
             };
-            multiply_chunk(product, chunk, tap + 1 == product->taps && k + CHUNK >= depth,
-                           precision);
+            multiply_chunk(product, chunk, tap + 1 == product->taps && k + CHUNK >= depth);
         }
     }
-}
-
-static void multiply(const struct product *product)
-{
-    if (product->precision == VL_FP32)
-        multiply_in(product, VL_FP32);
-    else if (product->precision == VL_INT16)
-        multiply_in(product, VL_INT16);
-    else
-        multiply_in(product, VL_INT8);
 }
 
 /* As many independent multiply-adds as a tile has, with nothing to load. */

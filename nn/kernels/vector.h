@@ -17,7 +17,7 @@
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
 
-enum { PANEL_VECS = PANEL / LANES, CACHE_LINE = 64 };
+enum { PANEL_VECS = PANEL / LANES };
 
 INLINE vec vec_load(const float *from)
 {

@@ -57,11 +57,10 @@ struct head {
     struct matrix scores, mixed;
 };
 
-/* A head's part of a row is too short for the processor to see the next one coming. */
 static void prefetch_row(struct matrix x, size_t row)
 {
-    for (size_t column = 0; row < x.rows && column < x.columns; column += PANEL)
-        __builtin_prefetch(row_of(x, row) + column);
+    if (row < x.rows)
+        prefetch_matrix(slice_rows(x, row, 1));
 }
 
 /* Keys become the weights of a layer with an output for each frame, and take the 1 / sqrt(width).

@@ -3,7 +3,7 @@
 /* A task's part of the output. No size here changes a bit of the result. */
 enum {
     BLOCK_COLUMNS = 128,
-    BLOCK_ROWS = 576,
+    BLOCK_ROWS = 288,  /* few enough that each thread keeps to its own frames, layer after layer */
     ROW_MULTIPLE = 12, /* of the tile heights */
     LEAST_ROWS = 48,   /* that repay fetching the weights */
     TASKS_PER_THREAD = 8,

@@ -8,7 +8,7 @@
 typedef float vec __attribute__((vector_size(32)));
 typedef int32_t ivec __attribute__((vector_size(32)));
 
-enum { LANES = 8, TILE_ROWS = 6, TILE_ROWS_INT16 = 6, TILE_ROWS_INT8 = 4, TILE_PANELS = 1 };
+enum { LANES = 8, TILE_ROWS = 6, TILE_ROWS_INT16 = 4, TILE_ROWS_INT8 = 4, TILE_PANELS = 1 };
 
 static inline vec vec_set(float x)
 {
@@ -64,11 +64,19 @@ static inline void ivec_store_int8(void *to, ivec x)
     _mm_storel_epi64(to, _mm_packs_epi16(words, words));
 }
 
-/* The addition is spelt out to keep the sum in its register. Integer addition is associative, and
- * compilers otherwise regroup an unrolled loop until it no longer fits in the registers. */
+/* These two spell out the instruction that adds, to keep each sum in one register. Compilers
+ * otherwise move the sums of an unrolled loop about, or regroup them until they no longer fit. */
+static inline vec vec_dot(vec sum, vec a, vec b)
+{
+    __asm__ volatile("vfmadd231ps %1, %2, %0" : "+x"(sum) : "x"(a), "x"(b));
+    return sum;
+}
+
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
-    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16((__m256i)a, (__m256i)b)));
+    __asm__ volatile("vpaddd %1, %0, %0"
+                     : "+x"(sum)
+                     : "x"(_mm256_madd_epi16((__m256i)a, (__m256i)b)));
     return sum;
 }
 

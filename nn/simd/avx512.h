@@ -64,6 +64,11 @@ static inline void ivec_store_int8(void *to, ivec x)
     _mm_storeu_si128(to, _mm512_cvtsepi32_epi8((__m512i)x));
 }
 
+static inline vec vec_dot(vec sum, vec a, vec b)
+{
+    return vec_fma(a, b, sum);
+}
+
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
     return (ivec)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);

@@ -58,6 +58,11 @@ static inline void ivec_store_int8(void *to, ivec x)
     memcpy(to, &bytes, LANES);
 }
 
+static inline vec vec_dot(vec sum, vec a, vec b)
+{
+    return vec_fma(a, b, sum);
+}
+
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
     int16x8_t x = vreinterpretq_s16_s32(a), y = vreinterpretq_s16_s32(b);

@@ -74,6 +74,12 @@ static inline void ivec_store_int8(void *to, ivec x)
     *(int8_t *)to = (int8_t)x;
 }
 
+/* vec_fma, for a sum that a long loop keeps in a register. */
+static inline vec vec_dot(vec sum, vec a, vec b)
+{
+    return vec_fma(a, b, sum);
+}
+
 /* sum + the dot product of the two int16 in each lane of a and b. */
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
