@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Raised whenever a change moves any bit of any model's result. */
-enum { ARITHMETIC_VERSION = 1 };
+enum { ARITHMETIC_VERSION = 2 };
 
 struct model_info {
     const char *name;         /* as given to vl_model_open */

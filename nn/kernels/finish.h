@@ -88,4 +88,13 @@ static void rescale(const float *x, size_t count, float factor, float *y)
         vec_store_first(y + i, count - i, vec_load_first(x + i, count - i, 0) * factor);
 }
 
+static void add(const float *a, float factor, const float *b, size_t count, float *y)
+{
+    for (size_t first = 0; first < count; first += PANEL) {
+        UNROLL
+        for (size_t i = first; i < first + PANEL; i += LANES)
+            vec_store(y + i, vec_fma(vec_load(b + i), vec_set(factor), vec_load(a + i)));
+    }
+}
+
 #endif

@@ -6,6 +6,7 @@
 #include "nn/core/matrix.h"
 #include "nn/core/status.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -41,6 +42,11 @@ struct chunk_header {
     int32_t start; /* of the integer sum: it cancels INT8_WEIGHT_ZERO */
 };
 
+struct panels {
+    const char *data;
+    size_t step; /* bytes from one panel to the next */
+};
+
 /* sums[r][o] = sum over taps j and k < depth of input[r, j][k] * weight[o][j][k].
  *
  * Row r of tap j starts at input + r * row_step + j * tap_step, so a convolution needs no copy.
@@ -51,9 +57,10 @@ struct product {
     const char *input;
     size_t row_step, tap_step; /* bytes */
     size_t taps, depth;
-    const char *panels;
-    const char *next_panels; /* those of the likely next product, to prefetch; or NULL */
-    struct matrix sums;      /* its rows have room for whole panels */
+    struct panels panels;
+    struct panels next_panels; /* those of the likely next product, to prefetch; or zero */
+    struct matrix sums;        /* its rows have room for whole panels */
+    bool continues;            /* they hold earlier chunks of the same product */
 
     const struct epilogue *epilogue; /* from `sums` to `output`; or NULL to stop at the sums */
     struct matrix output;
@@ -65,6 +72,9 @@ struct kernels {
     void (*multiply)(const struct product *product);
     void (*finish)(struct matrix x, const struct epilogue *epilogue, struct matrix y);
     void (*rescale)(const float *x, size_t count, float factor, float *y);
+
+    /* y = a + factor * b, for a multiple of PANEL values; y may be a. */
+    void (*add)(const float *a, float factor, const float *b, size_t count, float *y);
 
     /* Hadamard transforms, not normalised, of a multiple of ROTATION values; y may be x. */
     void (*rotate)(const float *x, size_t count, float *y);
@@ -101,8 +111,13 @@ static inline size_t quantised_size(vl_precision precision, size_t count)
     return count * value_size(precision) + headers * sizeof(struct chunk_header);
 }
 
-/* Where weight[output][k] lies among panels of `depth` values for each output, counted in values.
- */
+/* Panels that lie end to end, with `depth` values for each output. */
+static inline struct panels panels_of(const void *data, vl_precision precision, size_t depth)
+{
+    return (struct panels){data, depth * PANEL * value_size(precision)};
+}
+
+/* Where weight[output][k] lies among such panels, counted in values. */
 static inline size_t panel_index(vl_precision precision, size_t depth, size_t output, size_t k)
 {
     size_t n = 4 / value_size(precision);

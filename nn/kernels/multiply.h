@@ -21,7 +21,8 @@ struct tile {
     bool is_first; /* the sums hold nothing yet */
 
     /* For each of its panels, a tile fetches a later row and its share of later weights. */
-    const char *later_input, *later_panels;
+    const char *later_input;
+    struct panels later;
     size_t later_pace; /* bytes of those weights for each group of steps */
 };
 
@@ -37,12 +38,12 @@ INLINE void next_group(struct tile *tile, int vecs)
     UNROLL
     for (int i = 0; i < vecs / PANEL_VECS; i++) {
         __builtin_prefetch(tile->later_input + i * tile->row_step, 0, 2);
-        __builtin_prefetch(tile->later_panels + i * tile->panel_step, 0, 2);
+        __builtin_prefetch(tile->later.data + i * tile->later.step, 0, 2);
     }
     tile->input += (size_t)GROUP * 4;
     tile->panels += (size_t)GROUP * STEP;
     tile->later_input += (size_t)GROUP * 4;
-    tile->later_panels += tile->later_pace;
+    tile->later.data += tile->later_pace;
 }
 
 INLINE void float_step(const struct tile *tile, size_t step, int rows, int vecs,
@@ -168,7 +169,7 @@ INLINE void run_tile(struct tile *tile, int rows, int panels, vl_precision preci
     tile->panels += panels * tile->panel_step;
     tile->sums += (size_t)panels * PANEL;
     tile->later_input += panels * tile->row_step;
-    tile->later_panels += panels * tile->panel_step;
+    tile->later.data += panels * tile->later.step;
 }
 
 INLINE void strip_of(struct tile tile, int rows, size_t panels, vl_precision precision)
@@ -235,9 +236,11 @@ static void multiply_chunk(const struct product *product, struct tile tile, bool
 {
     const struct matrix sums = product->sums;
     const size_t height = (size_t)full_rows(product->precision);
-    const char *later = is_last ? product->next_panels : tile.panels + tile.steps * STEP;
-    tile.later_panels = later ? later : tile.panels;
-    tile.later_pace = later ? divide_up((size_t)GROUP * STEP, divide_up(sums.rows, height)) : 0;
+    tile.later = (struct panels){tile.panels + tile.steps * STEP, tile.panel_step};
+    if (is_last && product->next_panels.data)
+        tile.later = product->next_panels;
+    if (!is_last || product->next_panels.data)
+        tile.later_pace = divide_up((size_t)GROUP * STEP, divide_up(sums.rows, height));
 
     for (size_t row = 0; row < sums.rows; row += height) {
         tile.later_input = tile.input + height * tile.row_step;
@@ -246,7 +249,7 @@ static void multiply_chunk(const struct product *product, struct tile tile, bool
         else
             multiply_strip(&tile, slice_rows(sums, row, height), product->precision);
         tile.input += height * tile.row_step;
-        tile.later_panels += tile.steps / GROUP * tile.later_pace;
+        tile.later.data += tile.steps / GROUP * tile.later_pace;
     }
 }
 
@@ -258,11 +261,11 @@ static void multiply(const struct product *product)
         for (size_t k = 0; k < depth; k += CHUNK) {
             struct tile chunk = {
                 .input = product->input + tap * product->tap_step + quantised_size(precision, k),
-                .panels = product->panels + (tap * depth + k) * PANEL * size,
+                .panels = product->panels.data + (tap * depth + k) * PANEL * size,
                 .row_step = product->row_step,
-                .panel_step = product->taps * depth * PANEL * size,
+                .panel_step = product->panels.step,
                 .steps = min_size(CHUNK, depth - k) * size / 4,
-                .is_first = tap == 0 && k == 0,
+                .is_first = tap == 0 && k == 0 && !product->continues,
             };
             multiply_chunk(product, chunk, tap + 1 == product->taps && k + CHUNK >= depth);
         }

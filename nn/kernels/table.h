@@ -8,7 +8,7 @@
 
 #define KERNEL_TABLE(isa)                                                                          \
     {                                                                                              \
-        isa, multiply, finish, rescale, rotate, quantise, standardise, softmax_row,                \
+        isa, multiply, finish, rescale, add, rotate, quantise, standardise, softmax_row,           \
             softmax_columns, sum_columns, spin                                                     \
     }
 

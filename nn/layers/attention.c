@@ -98,9 +98,17 @@ static void pack_values(struct matrix values, float *panels)
 static void multiply(const struct kernels *kernels, struct matrix x, const float *panels,
                      const struct epilogue *epilogue, struct matrix y)
 {
-    struct product product = {VL_FP32,   (const char *)x.data, x.stride * sizeof(float),
-                              .taps = 1, .depth = x.columns,   .panels = (const char *)panels,
-                              .sums = y, .epilogue = epilogue, .output = y};
+    struct product product = {
+        .precision = VL_FP32,
+        .input = (const char *)x.data,
+        .row_step = x.stride * sizeof(float),
+        .taps = 1,
+        .depth = x.columns,
+        .panels = panels_of(panels, VL_FP32, x.columns),
+        .sums = y,
+        .epilogue = epilogue,
+        .output = y,
+    };
     kernels->multiply(&product);
 }
 

@@ -1,5 +1,7 @@
 #include "nn/layers/linear.h"
 
+#include "nn/layers/strassen.h"
+
 /* A task's part of the output. No size here changes a bit of the result. */
 enum {
     BLOCK_COLUMNS = 128,
@@ -27,10 +29,11 @@ static void multiply_block(void *argument, size_t index, int thread)
 
     struct product block = job->whole;
     block.input += row * block.row_step;
-    size_t output_bytes = block.taps * block.depth * value_size(block.precision);
-    block.panels += column * output_bytes;
-    if (column + 2 * job->block_columns <= block.output.columns)
-        block.next_panels = block.panels + job->block_columns * output_bytes;
+    block.panels.data += column / PANEL * block.panels.step;
+    if (column + 2 * job->block_columns <= block.output.columns) {
+        block.next_panels = block.panels;
+        block.next_panels.data += job->block_columns / PANEL * block.panels.step;
+    }
     block.epilogue = &epilogue;
     block.output =
         slice_columns(slice_rows(block.output, row, job->block_rows), column, job->block_columns);
@@ -75,13 +78,19 @@ static void quantise_rows(void *argument, size_t index, int thread)
                                job->rows + row * job->row_size);
 }
 
-static void fused_convolve(struct pass *pass, const struct linear *layer, struct matrix x,
-                           size_t stride, size_t dilation, struct epilogue epilogue,
-                           struct matrix y)
+static void direct_convolve(struct pass *pass, const struct linear *layer, struct matrix x,
+                            size_t stride, size_t dilation, struct epilogue epilogue,
+                            struct matrix y)
 {
     size_t mark = pass->used, row_size = x.stride * sizeof(float);
-    struct product product = {layer->precision,       (const char *)x.data,    .taps = layer->taps,
-                              .depth = layer->inputs, .panels = layer->panels, .output = y};
+    struct product product = {
+        .precision = layer->precision,
+        .input = (const char *)x.data,
+        .taps = layer->taps,
+        .depth = layer->inputs,
+        .panels = panels_of(layer->panels, layer->precision, layer->taps * layer->inputs),
+        .output = y,
+    };
     if (layer->precision != VL_FP32) {
         row_size = quantised_size(layer->precision, x.columns);
         struct quantise_job job = {pass->kernels, layer->precision, x,
@@ -94,12 +103,23 @@ static void fused_convolve(struct pass *pass, const struct linear *layer, struct
     }
     product.row_step = stride * row_size;
     product.tap_step = dilation * row_size;
+    multiply(pass, layer->taps > 1 ? CONVOLUTION : LINEAR, product, epilogue);
+    pass->used = mark;
+}
+
+static void fused_convolve(struct pass *pass, const struct linear *layer, struct matrix x,
+                           size_t stride, size_t dilation, struct epilogue epilogue,
+                           struct matrix y)
+{
     epilogue.scale = layer->scale;
     epilogue.bias = layer->bias;
-    multiply(pass, layer->taps > 1 ? CONVOLUTION : LINEAR, product, epilogue);
+    if (layer->precision == VL_FP32 && layer->taps == 1 && stride == 1 &&
+        suits_strassen(y.rows, layer->inputs, layer->outputs))
+        strassen(pass, layer->panels, x, epilogue, y);
+    else
+        direct_convolve(pass, layer, x, stride, dilation, epilogue, y);
     pass->operations +=
         2.0 * (double)y.rows * (double)(layer->outputs * layer->inputs * layer->taps);
-    pass->used = mark;
 }
 
 void convolve(struct pass *pass, const struct linear *layer, struct matrix x, size_t stride,

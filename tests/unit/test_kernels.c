@@ -2,6 +2,7 @@
  * computation in double, and no byte written outside its output. */
 #include "nn/core/pool.h"
 #include "nn/core/random.h"
+#include "nn/layers/strassen.h"
 #include "tests/unit/unit.h"
 #include "weights/quantised.h"
 
@@ -107,17 +108,18 @@ static struct matrix call_multiply(const struct kernels *kernels, const void *ar
         input = rows;
     }
     struct epilogue epilogue = {.scale = layer->scale};
-    struct product product = {layer->precision,
-                              input,
-                              c->stride * row_size,
-                              c->dilation * row_size,
-                              layer->taps,
-                              layer->inputs,
-                              layer->panels,
-                              NULL,
-                              {noise(c->rows * padded, 1), c->rows, layer->outputs, padded},
-                              &epilogue,
-                              guarded(c->rows, layer->outputs)};
+    struct product product = {
+        .precision = layer->precision,
+        .input = input,
+        .row_step = c->stride * row_size,
+        .tap_step = c->dilation * row_size,
+        .taps = layer->taps,
+        .depth = layer->inputs,
+        .panels = panels_of(layer->panels, layer->precision, layer->taps * layer->inputs),
+        .sums = {noise(c->rows * padded, 1), c->rows, layer->outputs, padded},
+        .epilogue = &epilogue,
+        .output = guarded(c->rows, layer->outputs),
+    };
     kernels->multiply(&product);
     return product.output;
 }
@@ -182,6 +184,76 @@ TEST(float_products)
 
 /* Rounding to n levels a side leaves errors of about 1 / n of the largest value, which average
  * out over at least 64 terms. */
+struct strassen_case {
+    struct product_case product;
+    struct matrix before; /* the residual, which is added in place */
+    int threads;
+};
+
+struct strassen_run {
+    const struct product_case *product;
+    struct matrix y;
+};
+
+static void run_strassen(struct pass *pass, void *argument)
+{
+    const struct strassen_run *run = argument;
+    const struct linear *layer = &run->product->layer;
+    strassen(pass, layer->panels, run->product->x,
+             (struct epilogue){.bias = layer->bias, .residual = run->y}, run->y);
+}
+
+static struct matrix call_strassen(const struct kernels *kernels, const void *arguments)
+{
+    const struct strassen_case *c = arguments;
+    struct pass pass = {kernels, .threads = kernels == &portable_kernels ? 1 : c->threads};
+    struct strassen_run run = {&c->product, guarded_copy(c->before)};
+    assert_ok(pass_run(&pass, run_strassen, &run));
+    pass_free(&pass);
+    return run.y;
+}
+
+/* Small whole numbers make every sum exact, whatever its order; noise then compares the bits. */
+TEST(strassen_on_any_threads)
+{
+    const size_t shapes[][4] = {/* rows, inputs, outputs, threads */
+                                {1, 512, 32, 1},
+                                {17, 1024, 96, 2},
+                                {34, 512, 288, 1},
+                                {19, 1536, 160, 5},
+                                {771, 512, 32, 3}};
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
+        const size_t rows = shapes[i / 2][0], inputs = shapes[i / 2][1], outputs = shapes[i / 2][2];
+        const bool is_exact = i % 2;
+        struct matrix x = noise_matrix(rows, inputs, 8);
+        float *weights = noise(outputs * inputs, 8), *bias = noise(outputs, 1);
+        for (size_t j = 0; is_exact && j < (rows - 1) * x.stride + inputs; j++)
+            x.data[j] = rintf(x.data[j]);
+        for (size_t j = 0; is_exact && j < outputs * inputs; j++)
+            weights[j] = rintf(weights[j]);
+        struct strassen_case c = {{x,
+                                   {.outputs = outputs, .inputs = inputs, .taps = 1, .bias = bias},
+                                   .weights = weights},
+                                  noise_matrix(rows, outputs, 1),
+                                  (int)shapes[i / 2][3]};
+        pack(&c.product, VL_FP32);
+
+        struct matrix y = agreed(call_strassen, &c);
+        for (size_t j = 0; j < rows * outputs; j++) {
+            size_t row = j / outputs, output = j % outputs;
+            double sum = 0, size = 0;
+            for (size_t k = 0; k < inputs; k++) {
+                double term = (double)row_of(x, row)[k] * weights[output * inputs + k];
+                sum += term;
+                size += fabs(term);
+            }
+            assert_near(row_of(y, row)[output],
+                        (float)sum + bias[output] + row_of(c.before, row)[output],
+                        is_exact ? 0 : 8 * FLT_EPSILON * size);
+        }
+    }
+}
+
 TEST(int16_products)
 {
     check_products(VL_INT16, 1.0 / INT16_WEIGHT_LIMIT);
@@ -431,6 +503,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float_products),
+        cmocka_unit_test(strassen_on_any_threads),
         cmocka_unit_test(int16_products),
         cmocka_unit_test(int8_products),
         cmocka_unit_test(integer_sums_hold_at_their_limits),

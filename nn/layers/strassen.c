@@ -1,0 +1,224 @@
+/* X, W' and Y are each cut into quarters:
+ *
+ *     X  [even, odd frames][first, second half of the inputs]
+ *     W' [first, second half of the inputs][first, second half of the outputs]
+ *     Y  [even, odd frames][first, second half of the outputs]
+ *
+ * Seven products of sums of quarters then give all of Y. The sums of weights are made a chunk at a
+ * time, in cache, so the model takes no more memory. */
+#include "nn/layers/strassen.h"
+
+/* With less, the sums cost what the eighth product would. */
+enum { LEAST_ROWS = 128, LEAST_WIDTH = 768 };
+
+/* No size here changes a bit of the result. */
+enum {
+    STRETCH_ROWS = 768,
+    ROW_MULTIPLE = 12, /* whole tiles of pairs */
+    BLOCK_COLUMNS = 128,
+    STRIP_PAIRS = 8,
+    TASKS_PER_THREAD = 4
+};
+
+enum quarter { Q11, Q12, Q21, Q22, QUARTERS };
+enum { M1, M2, M3, M4, M5, M6, M7, PRODUCTS };
+
+/* first + sign * second */
+struct sum {
+    int first, sign, second;
+};
+
+/* In an order that brings at most one quarter of the weights, `fresh`, into the cache each time. */
+static const struct step {
+    int product;
+    struct sum input, weights;
+    enum quarter fresh;
+} steps[PRODUCTS] = {
+    {M2, {Q21, +1, Q22}, {Q11, 0, Q11}, Q11},  {M6, {Q21, -1, Q11}, {Q11, +1, Q12}, Q12},
+    {M3, {Q11, 0, Q11}, {Q12, -1, Q22}, Q22},  {M5, {Q11, +1, Q12}, {Q22, 0, Q22}, Q22},
+    {M1, {Q11, +1, Q22}, {Q11, +1, Q22}, Q11}, {M4, {Q22, 0, Q22}, {Q21, -1, Q11}, Q21},
+    {M7, {Q12, -1, Q22}, {Q21, +1, Q22}, Q22},
+};
+
+/* Each replaces its `first` product. They leave the quarters of Y in `results`. */
+static const struct sum merges[] = {{M7, +1, M1}, {M7, +1, M4}, {M7, -1, M5}, {M6, +1, M1},
+                                    {M6, -1, M2}, {M6, +1, M3}, {M3, +1, M5}, {M2, +1, M4}};
+static const int results[QUARTERS] = {M7, M3, M2, M6};
+
+bool suits_strassen(size_t rows, size_t inputs, size_t outputs)
+{
+    return rows >= LEAST_ROWS && min_size(inputs, outputs) >= LEAST_WIDTH &&
+           inputs % ((size_t)2 * CHUNK) == 0 && outputs % ((size_t)2 * PANEL) == 0;
+}
+
+struct strassen_job {
+    const struct kernels *kernels;
+    const float *panels;
+    struct matrix x, y;
+    struct epilogue epilogue;
+    size_t pairs, chunks; /* of frames, and of half the inputs */
+    size_t block_pairs, block_columns, column_blocks;
+    float *inputs;                   /* [chunks][PRODUCTS][pairs][CHUNK] */
+    struct matrix weights, products; /* a row for each thread */
+};
+
+static float *summed_input(const struct strassen_job *job, size_t chunk, size_t step, size_t pair)
+{
+    return job->inputs + ((chunk * PRODUCTS + step) * job->pairs + pair) * CHUNK;
+}
+
+/* A last frame that has no partner is paired with itself. */
+static const float *input_quarter(const struct strassen_job *job, int quarter, size_t pair,
+                                  size_t chunk)
+{
+    return row_of(job->x, min_size(2 * pair + quarter / 2, job->x.rows - 1)) +
+           (quarter % 2 * job->chunks + chunk) * CHUNK;
+}
+
+static void sum_inputs(void *argument, size_t index, int thread)
+{
+    const struct strassen_job *job = argument;
+    (void)thread;
+    size_t first = index * STRIP_PAIRS, end = min_size(first + STRIP_PAIRS, job->pairs);
+    for (size_t chunk = 0; chunk < job->chunks; chunk++) {
+        for (size_t step = 0; step < PRODUCTS; step++) {
+            struct sum sum = steps[step].input;
+            for (size_t pair = first; pair < end; pair++)
+                job->kernels->add(input_quarter(job, sum.first, pair, chunk), (float)sum.sign,
+                                  input_quarter(job, sum.second, pair, chunk), CHUNK,
+                                  summed_input(job, chunk, step, pair));
+        }
+    }
+}
+
+/* A task's part of each quarter of Y, and its scratch memory. */
+struct block {
+    size_t pair, column;
+    float *weights;
+    struct matrix products[PRODUCTS];
+};
+
+static struct panels weight_quarter(const struct strassen_job *job, int quarter, size_t chunk,
+                                    size_t column)
+{
+    size_t output = quarter % 2 * (job->y.columns / 2) + column;
+    size_t k = (quarter / 2 * job->chunks + chunk) * CHUNK;
+    return panels_of(job->panels + panel_index(VL_FP32, job->x.columns, output, k), VL_FP32,
+                     job->x.columns);
+}
+
+static struct panels summed_weights(const struct strassen_job *job, const struct block *block,
+                                    struct sum sum, size_t chunk)
+{
+    const size_t count = (size_t)CHUNK * PANEL;
+    struct panels first = weight_quarter(job, sum.first, chunk, block->column),
+                  second = weight_quarter(job, sum.second, chunk, block->column);
+    if (sum.sign == 0)
+        return first;
+    for (size_t i = 0; i < block->products->columns / PANEL; i++)
+        job->kernels->add((const float *)(first.data + i * first.step), (float)sum.sign,
+                          (const float *)(second.data + i * second.step), count,
+                          block->weights + i * count);
+    return panels_of(block->weights, VL_FP32, CHUNK);
+}
+
+/* What the step after this one will lack: in this chunk, the next, or the likely next block. */
+static struct panels next_weights(const struct strassen_job *job, const struct block *block,
+                                  size_t chunk, size_t step)
+{
+    size_t next = chunk * PRODUCTS + step + 1, column = block->column;
+    if (next == job->chunks * PRODUCTS)
+        column += job->block_columns;
+    return weight_quarter(job, steps[next % PRODUCTS].fresh, next / PRODUCTS % job->chunks, column);
+}
+
+/* The part of Y's quarter that a strip of a product lands on. */
+static struct matrix output_quarter(struct matrix y, int quarter, size_t pair, size_t column,
+                                    struct matrix strip)
+{
+    size_t row = 2 * pair + quarter / 2;
+    return (struct matrix){row_of(y, row) + column, min_size(strip.rows, (y.rows + 1 - row) / 2),
+                           strip.columns, 2 * y.stride};
+}
+
+static void merge_strip(const struct strassen_job *job, const struct block *block, size_t first)
+{
+    struct matrix strips[PRODUCTS];
+    for (size_t i = 0; i < PRODUCTS; i++)
+        strips[i] = slice_rows(block->products[i], first, STRIP_PAIRS);
+    for (const struct sum *sum = merges; sum < merges + COUNT_OF(merges); sum++)
+        job->kernels->add(strips[sum->first].data, (float)sum->sign, strips[sum->second].data,
+                          strips->rows * strips->columns, strips[sum->first].data);
+
+    for (int quarter = 0; quarter < QUARTERS; quarter++) {
+        size_t pair = block->pair + first;
+        size_t column = quarter % 2 * (job->y.columns / 2) + block->column;
+        struct epilogue epilogue = epilogue_from(job->epilogue, 2 * pair + quarter / 2, column);
+        epilogue.residual.stride *= 2;
+        if (2 * (pair + STRIP_PAIRS) + 1 < job->y.rows)
+            prefetch_matrix(output_quarter(job->y, quarter, pair + STRIP_PAIRS, column, *strips));
+        job->kernels->finish(strips[results[quarter]], &epilogue,
+                             output_quarter(job->y, quarter, pair, column, *strips));
+    }
+}
+
+static void multiply_block(void *argument, size_t index, int thread)
+{
+    const struct strassen_job *job = argument;
+    struct block block = {.pair = index / job->column_blocks * job->block_pairs,
+                          .column = index % job->column_blocks * job->block_columns,
+                          .weights = row_of(job->weights, (size_t)thread)};
+    size_t pairs = min_size(job->block_pairs, job->pairs - block.pair);
+    size_t columns = min_size(job->block_columns, job->y.columns / 2 - block.column);
+    for (size_t i = 0; i < PRODUCTS; i++)
+        block.products[i] = (struct matrix){
+            row_of(job->products, (size_t)thread) + i * pairs * columns, pairs, columns, columns};
+
+    for (size_t chunk = 0; chunk < job->chunks; chunk++) {
+        for (size_t step = 0; step < PRODUCTS; step++) {
+            struct product product = {
+                .precision = VL_FP32,
+                .input = (const char *)summed_input(job, chunk, step, block.pair),
+                .row_step = CHUNK * sizeof(float),
+                .taps = 1,
+                .depth = CHUNK,
+                .panels = summed_weights(job, &block, steps[step].weights, chunk),
+                .next_panels = next_weights(job, &block, chunk, step),
+                .sums = block.products[steps[step].product],
+                .continues = chunk > 0,
+            };
+            job->kernels->multiply(&product);
+        }
+    }
+    for (size_t first = 0; first < pairs; first += STRIP_PAIRS)
+        merge_strip(job, &block, first);
+}
+
+static void multiply_frames(struct pass *pass, struct strassen_job job)
+{
+    const size_t mark = pass->used, threads = (size_t)pass->threads, half = job.y.columns / 2;
+    const size_t wanted = threads > 1 ? TASKS_PER_THREAD * threads : 1;
+    job.pairs = divide_up(job.x.rows, 2);
+    job.block_columns = half >= wanted * BLOCK_COLUMNS ? BLOCK_COLUMNS : BLOCK_COLUMNS / 2;
+    job.column_blocks = divide_up(half, job.block_columns);
+    job.block_pairs = divide_up(job.pairs, divide_up(threads, job.column_blocks));
+    job.inputs = new_dense_matrix(pass, job.chunks * PRODUCTS * job.pairs, CHUNK).data;
+    job.weights = new_matrix(pass, threads, CHUNK * job.block_columns);
+    job.products = new_matrix(pass, threads, PRODUCTS * job.block_pairs * job.block_columns);
+    run_tasks(pass, LINEAR, divide_up(job.pairs, STRIP_PAIRS), sum_inputs, &job);
+    run_tasks(pass, LINEAR, divide_up(job.pairs, job.block_pairs) * job.column_blocks,
+              multiply_block, &job);
+    pass->used = mark;
+}
+
+/* A stretch of frames at a time, which bounds the memory of the summed inputs. */
+void strassen(struct pass *pass, const float *panels, struct matrix x, struct epilogue epilogue,
+              struct matrix y)
+{
+    size_t rows = round_up(divide_up(y.rows, divide_up(y.rows, STRETCH_ROWS)), ROW_MULTIPLE);
+    for (size_t row = 0; row < y.rows; row += rows)
+        multiply_frames(pass, (struct strassen_job){pass->kernels, panels, slice_rows(x, row, rows),
+                                                    slice_rows(y, row, rows),
+                                                    epilogue_from(epilogue, row, 0),
+                                                    .chunks = x.columns / 2 / CHUNK});
+}
