@@ -31,7 +31,8 @@ LINK = $(CC) $(ALL_CFLAGS) -Wl,--gc-sections,--as-needed $(LDFLAGS)
 # Each of these files is empty on another architecture, and runs only on a CPU that has its ISA.
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 ISA_FLAGS_avx2 = -mavx2 -mfma
-ISA_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mavx512vnni -mfma
+ISA_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mfma
+ISA_FLAGS_avx512vnni = $(ISA_FLAGS_avx512) -mavx512vnni
 endif
 
 SOURCES := $(sort $(shell find */ -name '*.c' -not -path 'build*'))

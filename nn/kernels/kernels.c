@@ -18,16 +18,19 @@ struct epilogue epilogue_from(struct epilogue epilogue, size_t row, size_t colum
 
 const struct kernels *kernels_available(size_t index)
 {
-    const struct kernels *tables[3];
+    const struct kernels *tables[4];
     size_t count = 0;
 #if defined(__x86_64__)
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #ifdef VL_SIMDE
-    bool has_avx512 = has_avx2;
+    bool has_avx512 = has_avx2, has_vnni = has_avx2;
 #else
     bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vnni");
+                      __builtin_cpu_supports("avx512dq");
+    bool has_vnni = has_avx512 && __builtin_cpu_supports("avx512vnni");
 #endif
+    if (has_vnni)
+        tables[count++] = &avx512vnni_kernels;
     if (has_avx512)
         tables[count++] = &avx512_kernels;
     if (has_avx2)

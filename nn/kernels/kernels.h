@@ -133,6 +133,7 @@ const struct kernels *kernels_available(size_t index);
 /* NULL names the fastest. */
 vl_status kernels_find(const char *isa, const struct kernels **kernels);
 
-extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, avx512vnni_kernels,
+    neon_kernels;
 
 #endif

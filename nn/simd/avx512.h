@@ -1,4 +1,5 @@
-/* AVX-512 with VNNI. portable.h says what each operation means. */
+/* AVX-512, and its integer dot products if WITH_VNNI is defined. portable.h says what each
+ * operation means. */
 #ifndef NN_SIMD_AVX512_H
 #define NN_SIMD_AVX512_H
 
@@ -69,6 +70,7 @@ static inline vec vec_dot(vec sum, vec a, vec b)
     return vec_fma(a, b, sum);
 }
 
+#ifdef WITH_VNNI
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
     return (ivec)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
@@ -79,5 +81,22 @@ static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
     __m512i first = _mm512_dpbusd_epi32((__m512i)sum, (__m512i)u0, (__m512i)s0);
     return (ivec)_mm512_dpbusd_epi32(first, (__m512i)u1, (__m512i)s1);
 }
+#else
+static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
+{
+    sum += (ivec)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#ifndef VL_SIMDE /* or compilers regroup an unrolled loop's sums until they no longer fit */
+    __asm__ volatile("" : "+v"(sum));
+#endif
+    return sum;
+}
+
+static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
+{
+    __m512i words = _mm512_add_epi16(_mm512_maddubs_epi16((__m512i)u0, (__m512i)s0),
+                                     _mm512_maddubs_epi16((__m512i)u1, (__m512i)s1));
+    return ivec_dot_int16(sum, (ivec)words, (ivec)_mm512_set1_epi16(1));
+}
+#endif
 
 #endif

@@ -3,7 +3,7 @@
 #   test-cpu-native    this CPU
 #   test-cpu-nehalem   x86-64 without AVX or FMA, under qemu
 #   test-cpu-neon      64-bit Arm, under qemu
-#   test-cpu-avx512    AVX-512 as SIMDe spells it in AVX2
+#   test-cpu-avx512    AVX-512, with and without VNNI, as SIMDe spells it in AVX2
 # CC=clang BUILD=build/clang does the same with the other compiler.
 CPU_PROGRAMS = $(addprefix $(1)/,voxleak tests/unit/test_kernels)
 
@@ -37,9 +37,10 @@ test-cpu-neon: arm-sysroot
 		LDFLAGS="$$(printf -- '-L%s ' $(ARM_LIBRARIES))"
 	@$(call check_cpu,$(BUILD)/arm64,qemu-aarch64 -L $(SYSROOT),neon)
 
-# These two objects come before the archive, and so take the place of its own.
-SIMDE_OBJECTS := $(BUILD)/simde/avx512.o $(BUILD)/simde/kernels.o
-$(BUILD)/simde/avx512.o: SIMDE_FLAGS = -mavx2 -mfma -Wno-psabi -Og -g0 # optimising takes minutes
+# These objects come before the archive, and so take the place of its own.
+SIMDE_OBJECTS := $(addprefix $(BUILD)/simde/,avx512.o avx512vnni.o kernels.o)
+$(BUILD)/simde/avx512.o $(BUILD)/simde/avx512vnni.o: SIMDE_FLAGS = -mavx2 -mfma -Wno-psabi \
+	-Og -g0 # optimising takes minutes
 $(SIMDE_OBJECTS): $(BUILD)/simde/%.o: nn/kernels/%.c $(BUILD)/nn/kernels/%.o
 	@mkdir -p $(@D)/tests/unit
 	$(CC) $(ALL_CPPFLAGS) -DVL_SIMDE $(ALL_CFLAGS) $(SIMDE_FLAGS) -c $< -o $@
@@ -50,4 +51,4 @@ $(call CPU_PROGRAMS,$(BUILD)/simde): $(SIMDE_OBJECTS) $(BUILD)/internal.a
 	$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -lcmocka -o $@
 
 test-cpu-avx512: $(call CPU_PROGRAMS,$(BUILD)/simde)
-	@$(call check_cpu,$(BUILD)/simde,,avx512)
+	@$(call check_cpu,$(BUILD)/simde,,avx512vnni)

@@ -87,7 +87,7 @@ static vl_status check_isa(struct selftest *test, const vl_model *model, const c
                                     "hash", digest.hex, "expected", expected, "ok", is_same));
     if (test->call->json)
         return VL_OK;
-    printf("%-15s %-6s %-9s %s  ", info->name, precision_name(info->precision), isa, digest.hex);
+    printf("%-15s %-6s %-10s %s  ", info->name, precision_name(info->precision), isa, digest.hex);
     if (is_same)
         puts("ok");
     else
