@@ -8,7 +8,8 @@
 enum {
     TILE_VECS = TILE_PANELS * PANEL_VECS,
     STEP = PANEL * 4, /* bytes of a panel for 4 of a row */
-    GROUP = 8         /* steps between prefetches */
+    GROUP = 8,        /* steps between prefetches */
+    SHORT_ROWS = 6    /* the most that a tile has, unless it is full */
 };
 
 /* One chunk of a few rows, against one chunk of a few panels. */
@@ -32,6 +33,14 @@ INLINE const void *weights_at(const struct tile *tile, size_t step, int v)
            v % PANEL_VECS * sizeof(vec);
 }
 
+/* The same, with a request that brings later weights into the first-level cache. */
+INLINE const void *stream_weights(const struct tile *tile, size_t step, int v)
+{
+    if (STEPS_AHEAD > 0)
+        __builtin_prefetch(weights_at(tile, step + STEPS_AHEAD, v));
+    return weights_at(tile, step, v);
+}
+
 /* Prefetches cost least one at a time, among the multiplications. They may point anywhere. */
 INLINE void next_group(struct tile *tile, int vecs)
 {
@@ -52,7 +61,7 @@ INLINE void float_step(const struct tile *tile, size_t step, int rows, int vecs,
     vec weights[TILE_VECS];
     UNROLL
     for (int v = 0; v < vecs; v++)
-        weights[v] = vec_load(weights_at(tile, step, v));
+        weights[v] = vec_load(stream_weights(tile, step, v));
     UNROLL
     for (int r = 0; r < rows; r++) {
         vec input = vec_set(((const float *)(tile->input + r * tile->row_step))[step]);
@@ -104,8 +113,8 @@ INLINE void integer_step(const struct tile *tile, size_t step, int rows, int vec
     ivec weights[TILE_VECS], next_weights[TILE_VECS];
     UNROLL
     for (int v = 0; v < vecs; v++) {
-        weights[v] = ivec_load(weights_at(tile, step, v));
-        next_weights[v] = ivec_load(weights_at(tile, next, v));
+        weights[v] = ivec_load(stream_weights(tile, step, v));
+        next_weights[v] = next == step ? weights[v] : ivec_load(stream_weights(tile, next, v));
     }
     UNROLL
     for (int r = 0; r < rows; r++) {
@@ -185,11 +194,12 @@ INLINE void strip_of(struct tile tile, int rows, size_t panels, vl_precision pre
 /* A few rows against all the panels. The row count becomes a constant, to get a loop of its own. */
 INLINE void any_strip(struct tile tile, struct matrix sums, vl_precision precision)
 {
-    _Static_assert(TILE_ROWS <= 6, "a taller tile needs more cases");
     const size_t panels = divide_up(sums.columns, PANEL);
     tile.sums = sums.data;
     tile.stride = sums.stride;
-    if (sums.rows == 6)
+    if (full_rows(precision) > SHORT_ROWS && sums.rows > SHORT_ROWS)
+        strip_of(tile, full_rows(precision), panels, precision);
+    else if (sums.rows == 6)
         strip_of(tile, 6, panels, precision);
     else if (sums.rows == 5)
         strip_of(tile, 5, panels, precision);
@@ -235,7 +245,7 @@ static void last_strip(const struct product *product, const struct tile *chunk, 
 static void multiply_chunk(const struct product *product, struct tile tile, bool is_last)
 {
     const struct matrix sums = product->sums;
-    const size_t height = (size_t)full_rows(product->precision);
+    size_t height = (size_t)full_rows(product->precision);
     tile.later = (struct panels){tile.panels + tile.steps * STEP, tile.panel_step};
     if (is_last && product->next_panels.data)
         tile.later = product->next_panels;
@@ -243,6 +253,8 @@ static void multiply_chunk(const struct product *product, struct tile tile, bool
         tile.later_pace = divide_up((size_t)GROUP * STEP, divide_up(sums.rows, height));
 
     for (size_t row = 0; row < sums.rows; row += height) {
+        if (sums.rows - row < height)
+            height = min_size(height, SHORT_ROWS);
         tile.later_input = tile.input + height * tile.row_step;
         if (is_last && product->epilogue)
             last_strip(product, &tile, row, height);
