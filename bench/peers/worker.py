@@ -46,6 +46,7 @@ def pytorch(variant: str, name: str, path: str, threads: int) -> Run:
     sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "reference"))
     import upstream
 
+    torch.set_flush_denormal(True)  # before its threads start, so that they inherit it
     torch.set_num_threads(threads)
     model = upstream.load(name, path)
     if variant == "compiled":
