@@ -6,6 +6,8 @@
 #ifdef VL_SIMDE /* emulated, to test this file on a CPU without it */
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#undef _mm512_madd_epi16 /* SIMDe 0.7.4 gives this alias four parameters */
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #else
 #include <immintrin.h>
 #endif
