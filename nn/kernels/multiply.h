@@ -194,6 +194,7 @@ INLINE void strip_of(struct tile tile, int rows, size_t panels, vl_precision pre
 /* A few rows against all the panels. The row count becomes a constant, to get a loop of its own. */
 INLINE void any_strip(struct tile tile, struct matrix sums, vl_precision precision)
 {
+    _Static_assert(SHORT_ROWS <= 6, "a taller short tile needs more cases");
     const size_t panels = divide_up(sums.columns, PANEL);
     tile.sums = sums.data;
     tile.stride = sums.stride;
