@@ -35,6 +35,8 @@ lint-python:
 
 lint-shell:
 	$(if $(SHELL_FILES),@shellcheck $(SHELL_FILES))
+	@if grep -nE '[^|]\| *(head\b|grep +-[a-zA-Z]*[qm])' /dev/null $(SHELL_FILES) $(filter %.sh,$(FILES)); \
+	then echo 'under pipefail, a reader that stops early fails its pipe at random: use sed -n'; exit 1; fi
 
 SANITISERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer

@@ -19,7 +19,7 @@ test_mcadams_gives_the_same_bits_on_every_cpu() {
 test_digital_silence_and_pure_tones_stay_tame() {
     sox -D -n -r 16000 -b 16 tone.wav synth 0.3 sine 440 vol 0.5 pad 0.2 0.2
     voxleak anonymise -q tone.wav -o out --alpha 0.5
-    same "$(samples out/tone.wav | head -n 2500 | sort -u | tr -d ' ')" 0
+    same "$(samples out/tone.wav | sed -n 1,2500p | sort -u | tr -d ' ')" 0
 }
 
 test_a_key_draws_alpha_by_id_or_by_speaker() {

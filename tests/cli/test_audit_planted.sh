@@ -58,7 +58,7 @@ finds_what_was_planted() {
     between "$(cell $r opaque,$accents,all,mutual_information, $P)" 0.05 1
     between "$(cell $r leaky,$accents,all,mutual_information, $P)" 0 0.01
     same "$(jq '[.warnings[] | select(test("collapse"))] | length' out/run.json)" 1
-    same "$(grep '^leaky,timbre,lazy-informed,' out/speakers.csv | sort -t, -k11,11gr | head -1 | cut -d, -f7)" irish-3
+    same "$(grep '^leaky,timbre,lazy-informed,' out/speakers.csv | sort -t, -k11,11gr | sed -n 1p | cut -d, -f7)" irish-3
 
     # Every EER, recall and WER lies inside an interval, and says what it rests on.
     same "$(awk -F, '$7 ~ /^(eer|war|recall|wer)$/ && !($10 != "" && $10 <= $9 && $9 <= $11 && $13 > 0 && $14 > 0)' $r)" ""
@@ -119,7 +119,7 @@ test_every_figure_matches_the_planted_truth() {
 
 test_separate_enrolment_and_back_ends_fitted_on_other_speakers() {
     plant
-    (head -1 others.tsv && tail -n +2 others.tsv | sort | head -100) >ten.tsv
+    (head -1 others.tsv && tail -n +2 others.tsv | sort | sed -n 1,100p) >ten.tsv
     local given=(--original corpus.tsv --embeddings leaky:timbre=leaky.timbre.tsv
         --embeddings leaky/enrol:timbre=leaky.enrol.tsv --embeddings leaky/fit:timbre=others.timbre.tsv
         --impostors same-sex-accent --replicates 0 -q)

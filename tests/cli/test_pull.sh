@@ -26,7 +26,8 @@ test_pull_follows_redirects_converts_and_states_the_licence() {
     same "$(ls -A home/models)" w-nt.safetensors
     voxleak convert "$FIXTURES/models/w-nt" --as w-nt -o local.safetensors >/dev/null
     cmp local.safetensors home/models/w-nt.safetensors
-    voxleak models | grep -q '^w-nt  *ready'
+    voxleak models >listed
+    grep -q '^w-nt  *ready' listed
 }
 
 test_an_installed_model_is_not_fetched_again() {
