@@ -95,7 +95,7 @@ INLINE vec vec_sigmoid(vec x)
 }
 
 /* The rarer functions, out of line. */
-static __attribute__((noinline)) vec vec_apply(enum function function, vec x)
+OUT_OF_LINE vec vec_apply(enum function function, vec x)
 {
     switch (function) {
     case TANH:

@@ -4,158 +4,9 @@
 #define NN_KERNELS_MULTIPLY_H
 
 #include "nn/kernels/finish.h"
+#include "nn/kernels/tile.h"
 
-enum {
-    TILE_VECS = TILE_PANELS * PANEL_VECS,
-    STEP = PANEL * 4, /* bytes of a panel for 4 of a row */
-    GROUP = 8,        /* steps between prefetches */
-    SHORT_ROWS = 6    /* the most that a tile has, unless it is full */
-};
-
-/* One chunk of a few rows, against one chunk of a few panels. */
-struct tile {
-    const char *input, *panels;
-    size_t row_step, panel_step; /* bytes */
-    size_t steps;                /* 4 bytes of each row at a time */
-    float *sums;
-    size_t stride;
-    bool is_first; /* the sums hold nothing yet */
-
-    /* For each of its panels, a tile fetches a later row and its share of later weights. */
-    const char *later_input;
-    struct panels later;
-    size_t later_pace; /* bytes of those weights for each group of steps */
-};
-
-INLINE const void *weights_at(const struct tile *tile, size_t step, int v)
-{
-    return tile->panels + v / PANEL_VECS * tile->panel_step + step * STEP +
-           v % PANEL_VECS * sizeof(vec);
-}
-
-/* The same, with a request that brings later weights into the first-level cache. */
-INLINE const void *stream_weights(const struct tile *tile, size_t step, int v)
-{
-    if (STEPS_AHEAD > 0)
-        __builtin_prefetch(weights_at(tile, step + STEPS_AHEAD, v));
-    return weights_at(tile, step, v);
-}
-
-/* Prefetches cost least one at a time, among the multiplications. They may point anywhere. */
-INLINE void next_group(struct tile *tile, int vecs)
-{
-    UNROLL
-    for (int i = 0; i < vecs / PANEL_VECS; i++) {
-        __builtin_prefetch(tile->later_input + i * tile->row_step, 0, 2);
-        __builtin_prefetch(tile->later.data + i * tile->later.step, 0, 2);
-    }
-    tile->input += (size_t)GROUP * 4;
-    tile->panels += (size_t)GROUP * STEP;
-    tile->later_input += (size_t)GROUP * 4;
-    tile->later.data += tile->later_pace;
-}
-
-INLINE void float_step(const struct tile *tile, size_t step, int rows, int vecs,
-                       vec sums[][TILE_VECS])
-{
-    vec weights[TILE_VECS];
-    UNROLL
-    for (int v = 0; v < vecs; v++)
-        weights[v] = vec_load(stream_weights(tile, step, v));
-    UNROLL
-    for (int r = 0; r < rows; r++) {
-        vec input = vec_set(((const float *)(tile->input + r * tile->row_step))[step]);
-        UNROLL
-        for (int v = 0; v < vecs; v++)
-            sums[r][v] = vec_dot(sums[r][v], input, weights[v]);
-    }
-}
-
-INLINE void float_tile(struct tile tile, int rows, int vecs)
-{
-    vec sums[TILE_ROWS][TILE_VECS] = {0};
-    for (size_t groups = tile.steps / GROUP; groups > 0; groups--) {
-        UNROLL
-        for (size_t step = 0; step < GROUP; step++)
-            float_step(&tile, step, rows, vecs, sums);
-        next_group(&tile, vecs);
-    }
-    for (size_t step = 0; step < tile.steps % GROUP; step++)
-        float_step(&tile, step, rows, vecs, sums);
-    UNROLL
-    for (int r = 0; r < rows; r++) {
-        UNROLL
-        for (int v = 0; v < vecs; v++) {
-            float *total = tile.sums + r * tile.stride + (size_t)v * LANES;
-            vec_store(total, tile.is_first ? sums[r][v] : vec_load(total) + sums[r][v]);
-        }
-    }
-}
-
-INLINE struct chunk_header header_at(const struct tile *tile, int r)
-{
-    struct chunk_header header;
-    memcpy(&header, tile->input + r * tile->row_step, sizeof header);
-    return header;
-}
-
-INLINE ivec integers_at(const struct tile *tile, size_t step, int r)
-{
-    int32_t group;
-    memcpy(&group, tile->input + r * tile->row_step + sizeof(struct chunk_header) + 4 * step, 4);
-    return ivec_set(group);
-}
-
-INLINE void integer_step(const struct tile *tile, size_t step, int rows, int vecs,
-                         vl_precision precision, ivec sums[][TILE_VECS])
-{
-    const size_t next = step + (precision == VL_INT8);
-    ivec weights[TILE_VECS], next_weights[TILE_VECS];
-    UNROLL
-    for (int v = 0; v < vecs; v++) {
-        weights[v] = ivec_load(stream_weights(tile, step, v));
-        next_weights[v] = next == step ? weights[v] : ivec_load(stream_weights(tile, next, v));
-    }
-    UNROLL
-    for (int r = 0; r < rows; r++) {
-        ivec input = integers_at(tile, step, r), next_input = integers_at(tile, next, r);
-        UNROLL
-        for (int v = 0; v < vecs; v++)
-            sums[r][v] = precision == VL_INT8 ? ivec_dot_int8(sums[r][v], weights[v], input,
-                                                              next_weights[v], next_input)
-                                              : ivec_dot_int16(sums[r][v], weights[v], input);
-    }
-}
-
-_Static_assert(ROTATION % (4 * GROUP) == 0, "a quantised chunk is whole groups of steps");
-
-INLINE void integer_tile(struct tile tile, int rows, int vecs, vl_precision precision)
-{
-    ivec sums[TILE_ROWS][TILE_VECS];
-    UNROLL
-    for (int r = 0; r < rows; r++) {
-        UNROLL
-        for (int v = 0; v < vecs; v++)
-            sums[r][v] = ivec_set(header_at(&tile, r).start);
-    }
-    struct tile rest = tile;
-    for (size_t groups = tile.steps / GROUP; groups > 0; groups--) {
-        UNROLL
-        for (size_t step = 0; step < GROUP; step += precision == VL_INT8 ? 2 : 1)
-            integer_step(&rest, step, rows, vecs, precision, sums);
-        next_group(&rest, vecs);
-    }
-    UNROLL
-    for (int r = 0; r < rows; r++) {
-        vec scale = vec_set(header_at(&tile, r).scale);
-        UNROLL
-        for (int v = 0; v < vecs; v++) {
-            float *total = tile.sums + r * tile.stride + (size_t)v * LANES;
-            vec before = tile.is_first ? vec_set(0) : vec_load(total);
-            vec_store(total, vec_fma(vec_from_int(sums[r][v]), scale, before));
-        }
-    }
-}
+enum { SHORT_ROWS = 6 }; /* the most that a tile has, unless it is full */
 
 INLINE int full_rows(vl_precision precision)
 {
@@ -164,66 +15,69 @@ INLINE int full_rows(vl_precision precision)
                                    : TILE_ROWS_INT8;
 }
 
-/* Runs a tile, and moves it on to the next panels. */
-INLINE void run_tile(struct tile *tile, int rows, int panels, vl_precision precision)
+/* Each full tile is a function of its own, so that nothing else competes for its registers. */
+OUT_OF_LINE void float_tile(const struct tile *tile)
+{
+    multiply_tile(tile, TILE_ROWS, TILE_VECS, VL_FP32);
+}
+
+OUT_OF_LINE void int16_tile(const struct tile *tile)
+{
+    multiply_tile(tile, TILE_ROWS_INT16, TILE_VECS, VL_INT16);
+}
+
+OUT_OF_LINE void int8_tile(const struct tile *tile)
+{
+    multiply_tile(tile, TILE_ROWS_INT8, TILE_VECS, VL_INT8);
+}
+
+/* The sizes become constants, to get a loop of their own. */
+INLINE void sized_tile(const struct tile *tile, int rows, size_t panels, vl_precision precision)
 {
     UNROLL
-    for (int i = 0; i < rows * panels; i++)
-        __builtin_prefetch(tile->sums + i / panels * tile->stride + (size_t)(i % panels) * PANEL,
-                           1);
+    for (int count = 1; count <= full_rows(precision); count++) {
+        if (count != rows || (count > SHORT_ROWS && count < full_rows(precision)))
+            continue;
+        if (panels < TILE_PANELS)
+            multiply_tile(tile, count, PANEL_VECS, precision);
+        else if (count < full_rows(precision))
+            multiply_tile(tile, count, TILE_VECS, precision);
+    }
+}
+
+/* One with fewer rows, or a single panel, at the edge of the output. */
+OUT_OF_LINE void edge_tile(const struct tile *tile, int rows, size_t panels, vl_precision precision)
+{
     if (precision == VL_FP32)
-        float_tile(*tile, rows, panels * PANEL_VECS);
+        sized_tile(tile, rows, panels, VL_FP32);
+    else if (precision == VL_INT16)
+        sized_tile(tile, rows, panels, VL_INT16);
     else
-        integer_tile(*tile, rows, panels * PANEL_VECS, precision);
-    tile->panels += panels * tile->panel_step;
-    tile->sums += (size_t)panels * PANEL;
-    tile->later_input += panels * tile->row_step;
-    tile->later.data += panels * tile->later.step;
+        sized_tile(tile, rows, panels, VL_INT8);
 }
 
-INLINE void strip_of(struct tile tile, int rows, size_t panels, vl_precision precision)
+/* A few rows against all the panels. */
+static void multiply_strip(const struct tile *chunk, struct matrix sums, vl_precision precision)
 {
-    if (rows > full_rows(precision))
-        return;
-    for (size_t i = 0; i < panels / TILE_PANELS; i++)
-        run_tile(&tile, rows, TILE_PANELS, precision);
-    for (size_t i = 0; i < panels % TILE_PANELS; i++)
-        run_tile(&tile, rows, 1, precision);
-}
-
-/* A few rows against all the panels. The row count becomes a constant, to get a loop of its own. */
-INLINE void any_strip(struct tile tile, struct matrix sums, vl_precision precision)
-{
-    _Static_assert(SHORT_ROWS <= 6, "a taller short tile needs more cases");
-    const size_t panels = divide_up(sums.columns, PANEL);
+    struct tile tile = *chunk;
     tile.sums = sums.data;
     tile.stride = sums.stride;
-    if (full_rows(precision) > SHORT_ROWS && sums.rows > SHORT_ROWS)
-        strip_of(tile, full_rows(precision), panels, precision);
-    else if (sums.rows == 6)
-        strip_of(tile, 6, panels, precision);
-    else if (sums.rows == 5)
-        strip_of(tile, 5, panels, precision);
-    else if (sums.rows == 4)
-        strip_of(tile, 4, panels, precision);
-    else if (sums.rows == 3)
-        strip_of(tile, 3, panels, precision);
-    else if (sums.rows == 2)
-        strip_of(tile, 2, panels, precision);
-    else
-        strip_of(tile, 1, panels, precision);
-}
-
-/* Out of line, so that the loops around it take none of its registers. */
-static __attribute__((noinline)) void multiply_strip(const struct tile *chunk, struct matrix sums,
-                                                     vl_precision precision)
-{
-    if (precision == VL_FP32)
-        any_strip(*chunk, sums, VL_FP32);
-    else if (precision == VL_INT16)
-        any_strip(*chunk, sums, VL_INT16);
-    else
-        any_strip(*chunk, sums, VL_INT8);
+    for (size_t left = divide_up(sums.columns, PANEL); left > 0;) {
+        size_t panels = left >= TILE_PANELS ? TILE_PANELS : 1;
+        if ((int)sums.rows < full_rows(precision) || panels < TILE_PANELS)
+            edge_tile(&tile, (int)sums.rows, panels, precision);
+        else if (precision == VL_FP32)
+            float_tile(&tile);
+        else if (precision == VL_INT16)
+            int16_tile(&tile);
+        else
+            int8_tile(&tile);
+        tile.panels += panels * tile.panel_step;
+        tile.sums += panels * PANEL;
+        tile.later_input += panels * tile.row_step;
+        tile.later.data += panels * tile.later.step;
+        left -= panels;
+    }
 }
 
 /* The epilogue takes the sums while they are in cache, and finds its other rows there too. */

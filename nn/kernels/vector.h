@@ -10,11 +10,14 @@
 
 /* Functions that take their sizes as constants, and whose loops must vanish into registers. */
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed" /* sanitised builds cannot unroll */
 #define UNROLL _Pragma("clang loop unroll(full)")
+#define NO_UNROLL _Pragma("clang loop unroll(disable)")
 #else
 #define UNROLL _Pragma("GCC unroll 64")
+#define NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 enum { PANEL_VECS = PANEL / LANES };

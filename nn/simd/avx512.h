@@ -19,10 +19,10 @@ typedef int32_t ivec __attribute__((vector_size(64)));
 
 #ifdef WITH_VNNI
 enum { LANES = 16, TILE_ROWS = 6, TILE_ROWS_INT16 = 6, TILE_ROWS_INT8 = 4, TILE_PANELS = 4 };
-enum { STEPS_AHEAD = 0 };
+enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 0 };
 #else /* Skylake, whose second-level cache cannot feed a wide tile */
 enum { LANES = 16, TILE_ROWS = 12, TILE_ROWS_INT16 = 12, TILE_ROWS_INT8 = 6, TILE_PANELS = 2 };
-enum { STEPS_AHEAD = 4 };
+enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 4 };
 #endif
 
 static inline vec vec_set(float x)
@@ -73,9 +73,15 @@ static inline void ivec_store_int8(void *to, ivec x)
     _mm_storeu_si128(to, _mm512_cvtsepi32_epi8((__m512i)x));
 }
 
+/* Spelt out, to keep each sum in one register: see avx2.h. */
 static inline vec vec_dot(vec sum, vec a, vec b)
 {
-    return vec_fma(a, b, sum);
+#ifdef VL_SIMDE
+    sum = vec_fma(a, b, sum);
+#else
+    __asm__ volatile("vfmadd231ps %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
+#endif
+    return sum;
 }
 
 #ifdef WITH_VNNI
@@ -92,9 +98,11 @@ static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
 #else
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
-    sum += (ivec)_mm512_madd_epi16((__m512i)a, (__m512i)b);
-#ifndef VL_SIMDE /* or compilers regroup an unrolled loop's sums until they no longer fit */
-    __asm__ volatile("" : "+v"(sum));
+    ivec products = (ivec)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#ifdef VL_SIMDE
+    sum += products;
+#else
+    __asm__ volatile("vpaddd %1, %0, %0" : "+v"(sum) : "v"(products));
 #endif
     return sum;
 }

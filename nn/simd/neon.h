@@ -9,7 +9,7 @@ typedef float vec __attribute__((vector_size(16)));
 typedef int32_t ivec __attribute__((vector_size(16)));
 
 enum { LANES = 4, TILE_ROWS = 5, TILE_ROWS_INT16 = 5, TILE_ROWS_INT8 = 4, TILE_PANELS = 1 };
-enum { STEPS_AHEAD = 0 };
+enum { STEPS_UNROLLED = 4, STEPS_AHEAD = 0 };
 
 static inline vec vec_set(float x)
 {

@@ -13,8 +13,9 @@ typedef int32_t ivec;
 /* The tile of a matrix product that is kept in registers: rows by panels of 16 columns. */
 enum { LANES = 1, TILE_ROWS = 1, TILE_ROWS_INT16 = 1, TILE_ROWS_INT8 = 1, TILE_PANELS = 1 };
 
-/* How far ahead a tile prefetches its own weights; 0 leaves that to the CPU. */
-enum { STEPS_AHEAD = 0 };
+/* The steps in one turn of a tile's loop, and how many steps ahead it prefetches its own weights;
+ * 0 leaves that to the CPU. */
+enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 0 };
 
 static inline vec vec_set(float x)
 {

@@ -1,0 +1,233 @@
+/* The innermost loop of the matrix product. Its sums stay in registers, and it holds as few other
+ * instructions as it can: a core that runs two threads gives each only two a cycle. */
+#ifndef NN_KERNELS_TILE_H
+#define NN_KERNELS_TILE_H
+
+#include "nn/kernels/vector.h"
+
+enum {
+    TILE_VECS = TILE_PANELS * PANEL_VECS,
+    STEP = PANEL * 4, /* bytes of a panel for 4 of a row */
+    GROUP = 16,       /* steps between prefetches: a cache line of each row */
+    ROWS_PER_POINTER = TILE_ROWS > 6 ? 4 : 3
+};
+
+_Static_assert(ROTATION % (4 * GROUP) == 0, "a quantised chunk is whole groups of steps");
+
+/* One chunk of a few rows, against one chunk of a few panels. */
+struct tile {
+    const char *input, *panels;
+    size_t row_step, panel_step; /* bytes */
+    size_t steps;                /* 4 bytes of each row at a time */
+    float *sums;
+    size_t stride;
+    bool is_first; /* the sums hold nothing yet */
+
+    /* For each of its panels, a tile fetches a later row and its share of later weights. */
+    const char *later_input;
+    struct panels later;
+    size_t later_pace; /* bytes of those weights for each group of steps */
+};
+
+/* A tile's place. Every address is a pointer plus an offset, which takes few registers. */
+struct cursor {
+    const char *rows[TILE_ROWS], *panels;
+    size_t row_offsets[ROWS_PER_POINTER], panel_offsets[TILE_PANELS];
+};
+
+/* Hides a value's past from the compiler, which would otherwise work out every address ahead of
+ * the loop, and run out of registers. It emits nothing. */
+#define CONCEAL(value) __asm__("" : "+r"(value))
+
+INLINE void advance(struct cursor *at, int rows, size_t steps)
+{
+    UNROLL
+    for (int r = 0; r < rows; r += ROWS_PER_POINTER) {
+        at->rows[r] += 4 * steps;
+        CONCEAL(at->rows[r]);
+    }
+    UNROLL
+    for (int r = 1; r < (rows < ROWS_PER_POINTER ? rows : ROWS_PER_POINTER); r++)
+        CONCEAL(at->row_offsets[r]);
+    at->panels += steps * STEP;
+    CONCEAL(at->panels);
+}
+
+INLINE struct cursor first_step(const struct tile *tile, int rows, vl_precision precision)
+{
+    const size_t header = precision == VL_FP32 ? 0 : sizeof(struct chunk_header);
+    struct cursor at = {.panels = tile->panels};
+    UNROLL
+    for (int r = 0; r < rows; r += ROWS_PER_POINTER)
+        at.rows[r] = tile->input + header + r * tile->row_step;
+    UNROLL
+    for (int r = 1; r < ROWS_PER_POINTER; r++)
+        at.row_offsets[r] = r * tile->row_step;
+    UNROLL
+    for (int i = 1; i < TILE_PANELS; i++) {
+        at.panel_offsets[i] = i * tile->panel_step;
+        CONCEAL(at.panel_offsets[i]);
+    }
+    return at;
+}
+
+INLINE const void *input_at(const struct cursor *at, size_t step, int r)
+{
+    return at->rows[r - r % ROWS_PER_POINTER] + at->row_offsets[r % ROWS_PER_POINTER] + 4 * step;
+}
+
+INLINE const void *weights_at(const struct cursor *at, size_t step, int v)
+{
+    return at->panels + at->panel_offsets[v / PANEL_VECS] + step * STEP +
+           v % PANEL_VECS * sizeof(vec);
+}
+
+/* A tile uses one of the two. */
+struct sums {
+    vec floats[TILE_ROWS][TILE_VECS];
+    ivec integers[TILE_ROWS][TILE_VECS];
+};
+
+INLINE void float_step(const struct cursor *at, size_t step, int rows, int vecs, struct sums *sums)
+{
+    vec weights[TILE_VECS];
+    UNROLL
+    for (int v = 0; v < vecs; v++)
+        weights[v] = vec_load(weights_at(at, step, v));
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        vec input = vec_set(*(const float *)input_at(at, step, r));
+        UNROLL
+        for (int v = 0; v < vecs; v++)
+            sums->floats[r][v] = vec_dot(sums->floats[r][v], input, weights[v]);
+    }
+}
+
+INLINE ivec integers_at(const struct cursor *at, size_t step, int r)
+{
+    int32_t group;
+    memcpy(&group, input_at(at, step, r), sizeof group);
+    return ivec_set(group);
+}
+
+/* In int8, this step and the next. */
+INLINE void integer_step(const struct cursor *at, size_t step, int rows, int vecs,
+                         vl_precision precision, struct sums *sums)
+{
+    const size_t next = step + (precision == VL_INT8);
+    ivec weights[TILE_VECS], next_weights[TILE_VECS];
+    UNROLL
+    for (int v = 0; v < vecs; v++) {
+        weights[v] = ivec_load(weights_at(at, step, v));
+        next_weights[v] = ivec_load(weights_at(at, next, v));
+    }
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        ivec input = integers_at(at, step, r), next_input = integers_at(at, next, r);
+        UNROLL
+        for (int v = 0; v < vecs; v++) {
+            ivec *sum = &sums->integers[r][v];
+            *sum = precision == VL_INT8
+                       ? ivec_dot_int8(*sum, weights[v], input, next_weights[v], next_input)
+                       : ivec_dot_int16(*sum, weights[v], input);
+        }
+    }
+}
+
+INLINE void take_steps(struct cursor *at, size_t count, int rows, int vecs, vl_precision precision,
+                       struct sums *sums)
+{
+    UNROLL
+    for (size_t step = 0; step < count; step++) {
+        UNROLL
+        for (int v = 0; v < (STEPS_AHEAD > 0 ? vecs : 0); v++)
+            __builtin_prefetch(weights_at(at, step + STEPS_AHEAD, v));
+        advance(at, rows, 0);
+        if (precision == VL_FP32)
+            float_step(at, step, rows, vecs, sums);
+        else if (precision == VL_INT16 || step % 2 == 0)
+            integer_step(at, step, rows, vecs, precision, sums);
+        advance(at, rows, step + 1 < count ? 0 : count);
+    }
+}
+
+/* Prefetches cost least a few at a time, among the multiplications. They may point anywhere. */
+INLINE void fetch_for_later(const struct tile *tile, size_t group, int vecs)
+{
+    const char *input = tile->later_input + group * GROUP * 4,
+               *weights = tile->later.data + group * tile->later_pace;
+    UNROLL
+    for (int i = 0; i < vecs / PANEL_VECS; i++) {
+        __builtin_prefetch(input + i * tile->row_step, 0, 2);
+        __builtin_prefetch(weights + i * tile->later.step, 0, 2);
+        __builtin_prefetch(weights + i * tile->later.step + tile->later_pace / 2, 0, 2);
+    }
+}
+
+INLINE struct chunk_header header_at(const struct tile *tile, int r)
+{
+    struct chunk_header header;
+    memcpy(&header, tile->input + r * tile->row_step, sizeof header);
+    return header;
+}
+
+INLINE void start_sums(const struct tile *tile, int rows, int vecs, vl_precision precision,
+                       struct sums *sums)
+{
+    float *totals = tile->sums;
+    UNROLL
+    for (int r = 0; r < rows; r++, totals += tile->stride) {
+        CONCEAL(totals);
+        UNROLL
+        for (int v = 0; v < vecs; v++) {
+            if (v % PANEL_VECS == 0)
+                __builtin_prefetch(totals + (size_t)v * LANES, 1);
+            if (precision == VL_FP32)
+                sums->floats[r][v] = vec_set(0);
+            else
+                sums->integers[r][v] = ivec_set(header_at(tile, r).start);
+        }
+    }
+}
+
+INLINE void store_sums(const struct tile *tile, int rows, int vecs, vl_precision precision,
+                       bool is_first, const struct sums *sums)
+{
+    float *totals = tile->sums;
+    const size_t stride = tile->stride;
+    UNROLL
+    for (int r = 0; r < rows; r++, totals += stride) {
+        CONCEAL(totals);
+        vec scale = vec_set(precision == VL_FP32 ? 1 : header_at(tile, r).scale);
+        UNROLL
+        for (int v = 0; v < vecs; v++) {
+            float *total = totals + (size_t)v * LANES;
+            vec before = is_first ? vec_set(0) : vec_load(total);
+            if (precision == VL_FP32)
+                vec_store(total, is_first ? sums->floats[r][v] : before + sums->floats[r][v]);
+            else
+                vec_store(total, vec_fma(vec_from_int(sums->integers[r][v]), scale, before));
+        }
+    }
+}
+
+INLINE void multiply_tile(const struct tile *tile, int rows, int vecs, vl_precision precision)
+{
+    struct sums sums;
+    struct cursor at = first_step(tile, rows, precision);
+    start_sums(tile, rows, vecs, precision, &sums);
+    for (size_t group = 0; group < tile->steps / GROUP; group++) {
+        NO_UNROLL
+        for (size_t step = 0; step < GROUP; step += STEPS_UNROLLED)
+            take_steps(&at, STEPS_UNROLLED, rows, vecs, precision, &sums);
+        fetch_for_later(tile, group, vecs);
+    }
+    for (size_t step = 0; precision == VL_FP32 && step < tile->steps % GROUP; step++)
+        take_steps(&at, 1, rows, vecs, precision, &sums);
+    if (tile->is_first)
+        store_sums(tile, rows, vecs, precision, true, &sums);
+    else
+        store_sums(tile, rows, vecs, precision, false, &sums);
+}
+
+#endif
