@@ -6,8 +6,6 @@
 #include "nn/kernels/finish.h"
 #include "nn/kernels/tile.h"
 
-enum { SHORT_ROWS = 6 }; /* the most that a tile has, unless it is full */
-
 INLINE int full_rows(vl_precision precision)
 {
     return precision == VL_FP32    ? TILE_ROWS
@@ -36,11 +34,9 @@ INLINE void sized_tile(const struct tile *tile, int rows, size_t panels, vl_prec
 {
     UNROLL
     for (int count = 1; count <= full_rows(precision); count++) {
-        if (count != rows || (count > SHORT_ROWS && count < full_rows(precision)))
-            continue;
-        if (panels < TILE_PANELS)
+        if (count == rows && panels < TILE_PANELS)
             multiply_tile(tile, count, PANEL_VECS, precision);
-        else if (count < full_rows(precision))
+        else if (count == rows && count < full_rows(precision))
             multiply_tile(tile, count, TILE_VECS, precision);
     }
 }
@@ -100,7 +96,7 @@ static void last_strip(const struct product *product, const struct tile *chunk, 
 static void multiply_chunk(const struct product *product, struct tile tile, bool is_last)
 {
     const struct matrix sums = product->sums;
-    size_t height = (size_t)full_rows(product->precision);
+    const size_t height = (size_t)full_rows(product->precision);
     tile.later = (struct panels){tile.panels + tile.steps * STEP, tile.panel_step};
     if (is_last && product->next_panels.data)
         tile.later = product->next_panels;
@@ -108,8 +104,6 @@ static void multiply_chunk(const struct product *product, struct tile tile, bool
         tile.later_pace = divide_up((size_t)GROUP * STEP, divide_up(sums.rows, height));
 
     for (size_t row = 0; row < sums.rows; row += height) {
-        if (sums.rows - row < height)
-            height = min_size(height, SHORT_ROWS);
         tile.later_input = tile.input + height * tile.row_step;
         if (is_last && product->epilogue)
             last_strip(product, &tile, row, height);
