@@ -32,11 +32,12 @@ OUT_OF_LINE void int8_tile(const struct tile *tile)
 /* The sizes become constants, to get a loop of their own. */
 INLINE void sized_tile(const struct tile *tile, int rows, size_t panels, vl_precision precision)
 {
+    const int full = full_rows(precision);
     UNROLL
-    for (int count = 1; count <= full_rows(precision); count++) {
+    for (int count = 1; count <= full; count++) {
         if (count == rows && panels < TILE_PANELS)
             multiply_tile(tile, count, PANEL_VECS, precision);
-        else if (count == rows && count < full_rows(precision))
+        else if (count == rows && count < full)
             multiply_tile(tile, count, TILE_VECS, precision);
     }
 }

@@ -49,7 +49,7 @@ static float largest_magnitude(const float *x, size_t count)
 {
     vec largest[PANEL_VECS] = {0};
     for (size_t first = 0; first < count; first += PANEL) {
-        UNROLL
+        UNROLL_PANEL
         for (int v = 0; v < PANEL_VECS; v++)
             largest[v] = vec_max(vec_abs(vec_load(x + first + (size_t)v * LANES)), largest[v]);
     }

@@ -48,7 +48,7 @@ INLINE float reduce_row(enum term term, struct row row)
         lanes[v] = vec_set(maximum ? -INFINITY : 0);
     size_t at = 0;
     while (at + PANEL <= row.count) {
-        UNROLL
+        UNROLL_PANEL
         for (int v = 0; v < PANEL_VECS; v++, at += LANES)
             lanes[v] = add_term(term, &row, at, LANES, lanes[v]);
     }

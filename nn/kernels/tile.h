@@ -12,6 +12,8 @@ enum {
     ROWS_PER_POINTER = TILE_ROWS > 6 ? 4 : 3
 };
 
+_Static_assert(TILE_ROWS >= TILE_ROWS_INT16 && TILE_ROWS >= TILE_ROWS_INT8, "it sizes the arrays");
+_Static_assert(GROUP % STEPS_UNROLLED == 0 && STEPS_UNROLLED % 2 == 0, "int8 takes steps in pairs");
 _Static_assert(ROTATION % (4 * GROUP) == 0, "a quantised chunk is whole groups of steps");
 
 /* One chunk of a few rows, against one chunk of a few panels. */
@@ -31,7 +33,8 @@ struct tile {
 
 /* A tile's place. Every address is a pointer plus an offset, which takes few registers. */
 struct cursor {
-    const char *rows[TILE_ROWS], *panels;
+    const char *rows[TILE_ROWS]; /* only every ROWS_PER_POINTER-th is set */
+    const char *panels;
     size_t row_offsets[ROWS_PER_POINTER], panel_offsets[TILE_PANELS];
 };
 
@@ -39,6 +42,7 @@ struct cursor {
  * the loop, and run out of registers. It emits nothing. */
 #define CONCEAL(value) __asm__("" : "+r"(value))
 
+/* By no steps, it only conceals the addresses afresh. */
 INLINE void advance(struct cursor *at, int rows, size_t steps)
 {
     UNROLL
@@ -47,8 +51,9 @@ INLINE void advance(struct cursor *at, int rows, size_t steps)
         CONCEAL(at->rows[r]);
     }
     UNROLL
-    for (int r = 1; r < (rows < ROWS_PER_POINTER ? rows : ROWS_PER_POINTER); r++)
-        CONCEAL(at->row_offsets[r]);
+    for (int r = 1; r < ROWS_PER_POINTER; r++)
+        if (r < rows)
+            CONCEAL(at->row_offsets[r]);
     at->panels += steps * STEP;
     CONCEAL(at->panels);
 }
@@ -140,8 +145,9 @@ INLINE void take_steps(struct cursor *at, size_t count, int rows, int vecs, vl_p
     UNROLL
     for (size_t step = 0; step < count; step++) {
         UNROLL
-        for (int v = 0; v < (STEPS_AHEAD > 0 ? vecs : 0); v++)
-            __builtin_prefetch(weights_at(at, step + STEPS_AHEAD, v));
+        for (int v = 0; v < vecs; v++)
+            if (STEPS_AHEAD > 0)
+                __builtin_prefetch(weights_at(at, step + STEPS_AHEAD, v));
         advance(at, rows, 0);
         if (precision == VL_FP32)
             float_step(at, step, rows, vecs, sums);

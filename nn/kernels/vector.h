@@ -8,15 +8,19 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Functions that take their sizes as constants, and whose loops must vanish into registers. */
+/* Functions that take their sizes as constants, and whose loops must vanish into registers.
+ * UNROLL_PANEL is for a loop over a panel's vectors. That may be a single turn, and GCC then
+ * applies the count to the loop around it. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed" /* sanitised builds cannot unroll */
 #define UNROLL _Pragma("clang loop unroll(full)")
+#define UNROLL_PANEL UNROLL
 #define NO_UNROLL _Pragma("clang loop unroll(disable)")
 #else
 #define UNROLL _Pragma("GCC unroll 64")
+#define UNROLL_PANEL _Pragma("GCC unroll 4")
 #define NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 

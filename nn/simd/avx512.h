@@ -21,7 +21,7 @@ typedef int32_t ivec __attribute__((vector_size(64)));
 enum { LANES = 16, TILE_ROWS = 6, TILE_ROWS_INT16 = 6, TILE_ROWS_INT8 = 4, TILE_PANELS = 4 };
 enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 0 };
 #else /* Skylake, whose second-level cache cannot feed a wide tile */
-enum { LANES = 16, TILE_ROWS = 12, TILE_ROWS_INT16 = 12, TILE_ROWS_INT8 = 6, TILE_PANELS = 2 };
+enum { LANES = 16, TILE_ROWS = 12, TILE_ROWS_INT16 = 12, TILE_ROWS_INT8 = 11, TILE_PANELS = 2 };
 enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 4 };
 #endif
 

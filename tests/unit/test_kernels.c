@@ -164,11 +164,12 @@ static void check_product(const struct product_case *c, double tolerance)
 
 static void check_products(vl_precision precision, double tolerance)
 {
-    for (size_t rows = 1; rows <= 26; rows++) {
+    for (size_t i = 0; i < 52; i++) { /* every height of tile, in both widths */
+        const size_t rows = 1 + i / 2;
         struct product_case c = {.rows = rows, .stride = 1 + pick(2), .dilation = 1 + pick(3)};
         size_t inputs = precision == VL_FP32 ? any_size(530) : ROTATION * (1 + pick(6));
-        c.layer = (struct linear){NULL, rows % 4 ? any_size(33) : 85, inputs,
-                                  .taps = 1 + pick(3) / 2 * 2};
+        c.layer =
+            (struct linear){NULL, i % 2 ? any_size(33) : 97, inputs, .taps = 1 + pick(3) / 2 * 2};
         c.x = noise_matrix((rows - 1) * c.stride + (c.layer.taps - 1) * c.dilation + 1, inputs, 3);
         c.x.data[0] = 500; /* an outlier */
         c.weights = noise(c.layer.outputs * c.layer.taps * inputs, 1);
@@ -182,8 +183,6 @@ TEST(float_products)
     check_products(VL_FP32, 4 * FLT_EPSILON);
 }
 
-/* Rounding to n levels a side leaves errors of about 1 / n of the largest value, which average
- * out over at least 64 terms. */
 struct strassen_case {
     struct product_case product;
     struct matrix before; /* the residual, which is added in place */
@@ -254,6 +253,8 @@ TEST(strassen_on_any_threads)
     }
 }
 
+/* Rounding to n levels a side leaves errors of about 1 / n of the largest value, which average
+ * out over at least 64 terms. */
 TEST(int16_products)
 {
     check_products(VL_INT16, 1.0 / INT16_WEIGHT_LIMIT);
