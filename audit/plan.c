@@ -1,10 +1,10 @@
 /* Who is in the audit, in which groups, and on which trials. */
 #include "audit/audit.h"
 
+#include "audit/tasks/accent_names.h"
 #include "nn/core/random.h"
 
 #include <string.h>
-#include <strings.h>
 
 static vl_status unknown_attribute(const struct corpus *corpus, const char *name)
 {
@@ -100,8 +100,7 @@ static vl_status check_aliases(const struct settings *settings, const struct lab
 {
     for (size_t i = 0; i < settings->alias_count; i++) {
         size_t a = 0;
-        while (a < accents->count &&
-               strcasecmp(accents->names[a], settings->aliases[i].accent) != 0)
+        while (a < accents->count && !same_name(accents->names[a], settings->aliases[i].accent))
             a++;
         if (a == accents->count)
             return FAIL(VL_ERROR_ARGUMENT, "--accent-map: no speaker has the accent '%s'",

@@ -5,7 +5,6 @@
 #include "audit/tasks/accent_names.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_CLASSES = 1024 };
 
@@ -27,15 +26,27 @@ static uint32_t find_label(const struct classes *classes, const char *name,
     return NO_GROUP;
 }
 
+static bool same_bytes(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* Folding letters is slow, and most predictions repeat a label exactly. */
+static uint32_t find_spelling(const struct classes *classes, const char *name)
+{
+    uint32_t class = find_label(classes, name, same_bytes);
+    return class != NO_GROUP ? class : find_label(classes, name, same_spelling);
+}
+
 static uint32_t find_class(const struct classes *classes, const char *name)
 {
-    uint32_t class = find_label(classes, name, same_spelling);
+    uint32_t class = find_spelling(classes, name);
     return class != NO_GROUP ? class : find_label(classes, name, same_accent);
 }
 
 static vl_status add_label(struct classes *classes, const char *label)
 {
-    if (find_label(classes, label, same_spelling) != NO_GROUP)
+    if (find_spelling(classes, label) != NO_GROUP)
         return VL_OK;
     if (classes->count == MAX_CLASSES)
         return FAIL(VL_ERROR_LIMIT, "more than %d accent labels, such as '%s'", MAX_CLASSES, label);
@@ -63,7 +74,7 @@ static vl_status map_accent(struct audit *audit, struct classes *classes, size_t
     const char *accent = audit->cohort.accent.names[index], *label = accent;
     const char *model = settings->models[classes->model].name;
     for (size_t i = 0; i < settings->alias_count; i++)
-        if (strcasecmp(settings->aliases[i].accent, accent) == 0)
+        if (same_name(settings->aliases[i].accent, accent))
             label = settings->aliases[i].label;
     uint32_t class = *label ? find_class(classes, label) : NO_GROUP;
 

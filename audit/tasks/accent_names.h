@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* Equal but for letter case, spaces and punctuation. */
+/* Equal but for letter case and Unicode form. */
+bool same_name(const char *a, const char *b);
+
+/* Equal but for those, spaces and punctuation. */
 bool same_spelling(const char *a, const char *b);
 
 /* That, or two usual names of one of GenAID's accents, such as "American" and "us". */

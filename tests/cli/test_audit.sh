@@ -129,6 +129,22 @@ test_accents_are_mapped_to_labels() {
     same "$(cell out/results.csv $id,accent=us,recall,) $(cell out/results.csv $id,accent=us,recall, $TRIALS)" "1 40"
 }
 
+test_accents_match_in_any_case_and_unicode_form() {
+    small
+    sed -i 's/\tIrish\t/\tÉireannach\t/' corpus.tsv
+    local given=(-q --original corpus.tsv --predictions original:c=labels -o out) id=original,c,,pretrained,accent-id typed
+    for typed in éireannach $'E\xcc\x81IREANNACH'; do
+        awk '{ split($1, parts, "-"); print $1, parts[1] }' original.labels | sed "s/ irish$/ $typed/" >labels
+        voxleak audit "${given[@]}" >/dev/null
+        same "$(cell out/results.csv $id,all,war,)" 1
+        voxleak audit "${given[@]}" --accent-map "$typed=" >/dev/null
+        same "$(cell out/results.csv $id,all,war, $SPEAKERS)" 24
+    done
+    sed -i "s/ $typed$/ eireannach/" labels # another letter
+    voxleak audit "${given[@]}" >/dev/null
+    near "$(cell out/results.csv $id,all,war,)" 0.923077 1e-6
+}
+
 test_names_stay_text() {
     small
     sed -i 's/\tus-0\t/\t=1+1\t/; s/\tus-1\t/\t<script>\t/; s/\tIrish\t/\t=1+1\t/; s/\tNZ\t/\ta_b\&c%, "x"\t/' corpus.tsv
