@@ -40,14 +40,14 @@ def ratio(rounds: list[Round], slow: str, fast: str) -> float:
     return median(each[slow] / each[fast] for each in times)
 
 
-def best_peer(rounds: list[Round], int8: bool) -> str:
+def best_peer(rounds: list[Round], int8: bool, ours: str = "voxleak") -> str:
     peers = [name for name in runtimes(rounds) if not is_ours(name) and is_int8(name) == int8]
-    return min(peers, key=lambda name: ratio(rounds, name, "voxleak"))
+    return min(peers, key=lambda name: ratio(rounds, name, ours))
 
 
 def ratio_cell(row: Rows, ours: str, int8: bool) -> str:
     rounds = row["rounds"]
-    cell = f"{ratio(rounds, best_peer(rounds, int8), ours):.2f}x"
+    cell = f"{ratio(rounds, best_peer(rounds, int8, ours), ours):.2f}x"
     if ours == "voxleak" and "operations" in row:
         possible = median(each["times"][ours] * mean(each["peaks"]) for each in rounds)
         cell += f", {row['operations'] / possible:.0%} of peak"
