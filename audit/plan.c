@@ -96,13 +96,18 @@ static vl_status check_rules(const struct cohort *cohort, const struct trial_rul
     return VL_OK;
 }
 
-static vl_status check_aliases(const struct settings *settings, const struct labels *accents)
+static vl_status check_aliases(struct pool *pool, const struct settings *settings,
+                               const struct labels *accents)
 {
     for (size_t i = 0; i < settings->alias_count; i++) {
-        size_t a = 0;
-        while (a < accents->count && !same_name(accents->names[a], settings->aliases[i].accent))
-            a++;
-        if (a == accents->count)
+        const char *alias = NULL, *accent = NULL;
+        bool is_known = false;
+        TRY(fold_name(pool, settings->aliases[i].accent, &alias));
+        for (size_t a = 0; a < accents->count && !is_known; a++) {
+            TRY(fold_name(pool, accents->names[a], &accent));
+            is_known = strcmp(accent, alias) == 0;
+        }
+        if (!is_known)
             return FAIL(VL_ERROR_ARGUMENT, "--accent-map: no speaker has the accent '%s'",
                         settings->aliases[i].accent);
     }
@@ -229,7 +234,7 @@ vl_status audit_plan(struct audit *audit)
         return FAIL(VL_ERROR_FORMAT, "%s: no utterance is left to audit", original->name);
     TRY(make_divisions(audit));
     TRY(check_rules(&audit->cohort, &settings->rules));
-    TRY(check_aliases(settings, &audit->cohort.accent));
+    TRY(check_aliases(&audit->pool, settings, &audit->cohort.accent));
 
     bool embeds = false;
     for (size_t m = 0; m < settings->model_count; m++)

@@ -11,59 +11,55 @@ enum { MAX_CLASSES = 1024 };
 /* One classifier's labels, set against the corpus's accents. */
 struct classes {
     size_t model;
-    const char **labels;          /* [count] */
-    const char **names, **groups; /* a label that one accent maps to takes that accent's name */
+    const char **labels, **folded; /* [count] */
+    const char **names, **groups;  /* a label that one accent maps to takes that accent's name */
     size_t count;
     uint32_t *of_accent; /* [accents]: a class, or NO_GROUP */
 };
 
-static uint32_t find_label(const struct classes *classes, const char *name,
+static uint32_t find_label(const struct classes *classes, const char *folded,
                            bool (*same)(const char *, const char *))
 {
     for (uint32_t c = 0; c < classes->count; c++)
-        if (same(classes->labels[c], name))
+        if (same(classes->folded[c], folded))
             return c;
     return NO_GROUP;
 }
 
-static bool same_bytes(const char *a, const char *b)
+static vl_status find_class(struct pool *pool, const struct classes *classes, const char *name,
+                            uint32_t *class)
 {
-    return strcmp(a, b) == 0;
+    const char *folded = NULL;
+    TRY(fold_name(pool, name, &folded));
+    *class = find_label(classes, folded, same_spelling);
+    if (*class == NO_GROUP)
+        *class = find_label(classes, folded, same_accent);
+    return VL_OK;
 }
 
-/* Folding letters is slow, and most predictions repeat a label exactly. */
-static uint32_t find_spelling(const struct classes *classes, const char *name)
+static vl_status add_label(struct pool *pool, struct classes *classes, const char *label)
 {
-    uint32_t class = find_label(classes, name, same_bytes);
-    return class != NO_GROUP ? class : find_label(classes, name, same_spelling);
-}
-
-static uint32_t find_class(const struct classes *classes, const char *name)
-{
-    uint32_t class = find_spelling(classes, name);
-    return class != NO_GROUP ? class : find_label(classes, name, same_accent);
-}
-
-static vl_status add_label(struct classes *classes, const char *label)
-{
-    if (find_spelling(classes, label) != NO_GROUP)
+    const char *folded = NULL;
+    TRY(fold_name(pool, label, &folded));
+    if (find_label(classes, folded, same_spelling) != NO_GROUP)
         return VL_OK;
     if (classes->count == MAX_CLASSES)
         return FAIL(VL_ERROR_LIMIT, "more than %d accent labels, such as '%s'", MAX_CLASSES, label);
+    classes->folded[classes->count] = folded;
     classes->labels[classes->count++] = label;
     return VL_OK;
 }
 
 /* Of imported predictions we know only the labels that occur. */
-static vl_status gather_labels(const struct audit *audit, struct classes *classes)
+static vl_status gather_labels(struct audit *audit, struct classes *classes)
 {
     const vl_model *model = audit->models[classes->model];
     for (size_t i = 0; model && i < vl_model_label_count(model); i++)
-        TRY(add_label(classes, vl_model_label(model, i)));
+        TRY(add_label(&audit->pool, classes, vl_model_label(model, i)));
     for (size_t s = 0; !model && s < audit->settings->system_count; s++) {
         const char **predictions = evidence_of(audit, classes->model, s, PART_TEST)->predictions;
         for (size_t i = 0; predictions && i < audit->cohort.count; i++)
-            TRY(add_label(classes, predictions[audit->cohort.rows[i]]));
+            TRY(add_label(&audit->pool, classes, predictions[audit->cohort.rows[i]]));
     }
     return VL_OK;
 }
@@ -73,10 +69,16 @@ static vl_status map_accent(struct audit *audit, struct classes *classes, size_t
     const struct settings *settings = audit->settings;
     const char *accent = audit->cohort.accent.names[index], *label = accent;
     const char *model = settings->models[classes->model].name;
-    for (size_t i = 0; i < settings->alias_count; i++)
-        if (same_name(settings->aliases[i].accent, accent))
+    const char *folded = NULL, *alias = NULL;
+    TRY(fold_name(&audit->pool, accent, &folded));
+    for (size_t i = 0; i < settings->alias_count; i++) {
+        TRY(fold_name(&audit->pool, settings->aliases[i].accent, &alias));
+        if (strcmp(alias, folded) == 0)
             label = settings->aliases[i].label;
-    uint32_t class = *label ? find_class(classes, label) : NO_GROUP;
+    }
+    uint32_t class = NO_GROUP;
+    if (*label)
+        TRY(find_class(&audit->pool, classes, label, &class));
 
     if (class == NO_GROUP && *label && audit->models[classes->model]) {
         add_warning(&audit->results,
@@ -90,7 +92,7 @@ static vl_status map_accent(struct audit *audit, struct classes *classes, size_t
                     "ACCENT=LABEL gives its label, and --accent-map ACCENT= leaves it out.",
                     model, label);
         class = classes->count;
-        TRY(add_label(classes, label));
+        TRY(add_label(&audit->pool, classes, label));
     }
     classes->of_accent[index] = class;
 
@@ -107,10 +109,12 @@ static vl_status find_classes(struct audit *audit, struct classes *classes)
 {
     const struct labels *accents = &audit->cohort.accent;
     classes->labels = POOL_NEW(&audit->pool, const char *, MAX_CLASSES);
+    classes->folded = POOL_NEW(&audit->pool, const char *, MAX_CLASSES);
     classes->names = POOL_NEW(&audit->pool, const char *, MAX_CLASSES);
     classes->groups = POOL_NEW(&audit->pool, const char *, MAX_CLASSES);
     classes->of_accent = POOL_NEW(&audit->pool, uint32_t, accents->count);
-    if (!classes->labels || !classes->names || !classes->groups || !classes->of_accent)
+    if (!classes->labels || !classes->folded || !classes->names || !classes->groups ||
+        !classes->of_accent)
         return FAIL_MEMORY();
     TRY(gather_labels(audit, classes));
     for (size_t a = 0; a < accents->count; a++)
@@ -200,9 +204,11 @@ static vl_status identify(struct audit *audit, const struct classes *classes, si
     size_t count = 0;
     for (size_t i = 0; labels && i < cohort->count; i++) {
         uint32_t speaker = cohort->speaker.of[i], accent = cohort->accent.of[speaker];
-        if (accent != NO_GROUP && classes->of_accent[accent] != NO_GROUP)
-            predictions[count++] = (struct prediction){
-                speaker, classes->of_accent[accent], find_class(classes, labels[cohort->rows[i]])};
+        if (accent == NO_GROUP || classes->of_accent[accent] == NO_GROUP)
+            continue;
+        uint32_t predicted = NO_GROUP;
+        TRY(find_class(&audit->pool, classes, labels[cohort->rows[i]], &predicted));
+        predictions[count++] = (struct prediction){speaker, classes->of_accent[accent], predicted};
     }
     if (count == 0) {
         add_missing(&audit->results, subject, "war",

@@ -1,9 +1,7 @@
 #include "audit/tasks/accent_names.h"
 
-#include "nn/core/status.h"
-
 #include <ctype.h>
-#include <string.h>
+#include <stdlib.h>
 #include <utf8proc.h>
 
 /* GenAID's label, then the names in the accent paper, Common Voice, CommonAccent, VCTK and the
@@ -27,47 +25,31 @@ static const char *const usual_names[][8] = {
     {"new zealand", "nz", "new zealand english", "nz english"},
 };
 
-enum { MAX_LETTERS = 256 };
-
-/* Code points without case, and with every mark apart from its letter, however it was typed. */
-struct letters {
-    utf8proc_int32_t codes[MAX_LETTERS];
-    size_t count;
-};
-
-static bool fold_letters(const char *name, bool keep_punctuation, struct letters *letters)
+vl_status fold_name(struct pool *pool, const char *name, const char **folded)
 {
-    utf8proc_ssize_t length = utf8proc_decompose(
-        (const utf8proc_uint8_t *)name, 0, letters->codes, MAX_LETTERS,
-        UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
-    if (length < 0 || length > MAX_LETTERS)
-        return false;
-    letters->count = 0;
-    for (utf8proc_ssize_t i = 0; i < length; i++) {
-        utf8proc_int32_t code = letters->codes[i];
-        if (keep_punctuation || code >= 0x80 || isalnum(code))
-            letters->codes[letters->count++] = code;
-    }
-    return true;
+    char *letters = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)name);
+    if (!letters)
+        return FAIL(VL_ERROR_ARGUMENT, "the accent or label '%.80s' is not UTF-8 text", name);
+    *folded = pool_strdup(pool, letters);
+    free(letters);
+    return *folded ? VL_OK : VL_ERROR_MEMORY;
 }
 
-/* Names too long to be an accent's must be equal byte for byte. */
-static bool same_letters(const char *a, const char *b, bool keep_punctuation)
+static const char *skip_marks(const char *text)
 {
-    struct letters x, y;
-    if (!fold_letters(a, keep_punctuation, &x) || !fold_letters(b, keep_punctuation, &y))
-        return strcmp(a, b) == 0;
-    return x.count == y.count && memcmp(x.codes, y.codes, x.count * sizeof *x.codes) == 0;
-}
-
-bool same_name(const char *a, const char *b)
-{
-    return same_letters(a, b, true);
+    while (isspace((unsigned char)*text) || ispunct((unsigned char)*text))
+        text++;
+    return text;
 }
 
 bool same_spelling(const char *a, const char *b)
 {
-    return same_letters(a, b, false);
+    for (;; a++, b++) {
+        a = skip_marks(a);
+        b = skip_marks(b);
+        if (!*a || *a != *b)
+            return !*a && !*b;
+    }
 }
 
 static bool is_among(const char *name, const char *const *names)

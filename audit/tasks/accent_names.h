@@ -2,15 +2,17 @@
 #ifndef AUDIT_TASKS_ACCENT_NAMES_H
 #define AUDIT_TASKS_ACCENT_NAMES_H
 
+#include "nn/core/pool.h"
+
 #include <stdbool.h>
 
-/* Equal but for letter case and Unicode form. */
-bool same_name(const char *a, const char *b);
+/* The name without letter case, and in one Unicode form. The comparisons below take such names. */
+vl_status fold_name(struct pool *pool, const char *name, const char **folded);
 
-/* Equal but for those, spaces and punctuation. */
+/* Equal but for spaces and punctuation. */
 bool same_spelling(const char *a, const char *b);
 
-/* That, or two usual names of one of GenAID's accents, such as "American" and "us". */
+/* That, or two usual names of one of GenAID's accents, such as "american" and "us". */
 bool same_accent(const char *a, const char *b);
 
 #endif
