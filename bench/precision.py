@@ -1,7 +1,7 @@
 """What int16 and int8 cost in accuracy: each embedding's cosine with its fp32 one, and the EER and
 WER of an audit in each precision.
 
-usage: precision.py VOXLEAK CORPUS MODEL...
+usage: precision.py VOXLEAK MANIFEST MODEL...
 """
 
 import csv
@@ -44,7 +44,7 @@ def main(corpus: str, models: list[str]) -> None:
     for model in models:
         embeds = json.loads(voxleak("inspect", model, "--json"))["embedding_size"] > 0
         for precision in PRECISIONS:
-            figures = rates(corpus, model, precision)
+            figures = rates(corpus, model, precision) or ["no error rate: name a labelled manifest"]
             if embeds and precision != "fp32":
                 floats, integers = (embeddings(corpus, model, p) for p in ("fp32", precision))
                 figures.append(f"least cosine {min(map(cosine, floats, integers)):.7f}")
