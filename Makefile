@@ -35,6 +35,8 @@ ISA_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mfma
 ISA_FLAGS_avx512vnni = $(ISA_FLAGS_avx512) -mavx512vnni
 endif
 
+# The library, from the bottom up.
+LAYERS := base nn weights models corpus metrics results report audit
 SOURCES := $(sort $(shell find */ -name '*.c' -not -path 'build*'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter $(1:%=%/%),$(SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -58,7 +60,7 @@ $(BUILD)/%.o: %.c | packages
 # Sanitisers take minutes to compile the unrolled kernels, unless these get flags of their own.
 $(BUILD)/nn/kernels/%.o: ALL_CFLAGS += $(KERNEL_CFLAGS)
 
-$(BUILD)/internal.a: $(call objects_of,nn weights models audit)
+$(BUILD)/internal.a: $(call objects_of,$(LAYERS))
 	$(RM) $@ && $(AR) rcs $@ $^
 
 $(BUILD)/voxleak: $(call objects_of,tools) $(BUILD)/internal.a
@@ -91,5 +93,5 @@ test:
 clean:
 	$(RM) -r $(BUILD)
 
-include $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk)
+include report/templates.mk $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk)
 -include $(wildcard $(SOURCES:%.c=$(BUILD)/%.d))

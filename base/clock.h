@@ -1,5 +1,5 @@
-#ifndef NN_CORE_CLOCK_H
-#define NN_CORE_CLOCK_H
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
 
 #include <time.h>
 

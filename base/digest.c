@@ -1,6 +1,6 @@
-#include "weights/digest.h"
+#include "base/digest.h"
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <nettle/base16.h>
 

@@ -1,8 +1,8 @@
 /* SHA-256, as lower-case hexadecimal text. */
-#ifndef WEIGHTS_DIGEST_H
-#define WEIGHTS_DIGEST_H
+#ifndef BASE_DIGEST_H
+#define BASE_DIGEST_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <nettle/sha2.h>
 

@@ -1,4 +1,4 @@
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Elementary functions in double, built from + - * / alone. The C library's differ in the last
  * bit between CPUs and versions; these do not. Each is within a few units in the last place. */
-#ifndef NN_CORE_ELEMENTARY_H
-#define NN_CORE_ELEMENTARY_H
+#ifndef BASE_ELEMENTARY_H
+#define BASE_ELEMENTARY_H
 
 #define PI 3.14159265358979323846
 #define LN_2 0.69314718055994530942

@@ -1,8 +1,8 @@
 /* Files: mapped for reading, and written whole or not at all. */
-#ifndef WEIGHTS_FILE_H
-#define WEIGHTS_FILE_H
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <limits.h>
 #include <stdbool.h>

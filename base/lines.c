@@ -1,4 +1,4 @@
-#include "audit/corpus/lines.h"
+#include "base/lines.h"
 
 #include <csv.h>
 #include <errno.h>

@@ -7,10 +7,10 @@
  *         status = use(line);
  *     return lines_close(&lines, status);
  */
-#ifndef AUDIT_CORPUS_LINES_H
-#define AUDIT_CORPUS_LINES_H
+#ifndef BASE_LINES_H
+#define BASE_LINES_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
-#include "audit/corpus/names.h"
+#include "base/names.h"
 
-#include "nn/core/random.h"
+#include "base/random.h"
 
 #include <string.h>
 

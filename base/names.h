@@ -1,8 +1,8 @@
 /* A set of strings, numbered in order of first appearance. A zeroed set is empty. */
-#ifndef AUDIT_CORPUS_NAMES_H
-#define AUDIT_CORPUS_NAMES_H
+#ifndef BASE_NAMES_H
+#define BASE_NAMES_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdint.h>
 

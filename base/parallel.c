@@ -1,6 +1,6 @@
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
 
-#include "nn/core/matrix.h"
+#include "base/sizes.h"
 
 #include <omp.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Threads. The project's only OpenMP is behind these calls. */
-#ifndef NN_CORE_PARALLEL_H
-#define NN_CORE_PARALLEL_H
+#ifndef BASE_PARALLEL_H
+#define BASE_PARALLEL_H
 
 #include <stddef.h>
 

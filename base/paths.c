@@ -1,7 +1,7 @@
-#include "audit/corpus/paths.h"
+#include "base/paths.h"
 
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/table.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What a path's text says. */
-#ifndef AUDIT_CORPUS_PATHS_H
-#define AUDIT_CORPUS_PATHS_H
+#ifndef BASE_PATHS_H
+#define BASE_PATHS_H
 
 #include <stdbool.h>
 

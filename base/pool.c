@@ -1,4 +1,4 @@
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdarg.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
 /* Many allocations with one owner, freed together. A zeroed pool is empty. Not thread-safe.
  * Every function returns NULL, with the message set, when memory runs out. */
-#ifndef NN_CORE_POOL_H
-#define NN_CORE_POOL_H
+#ifndef BASE_POOL_H
+#define BASE_POOL_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 struct pool {
     struct pool_block *newest;

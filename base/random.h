@@ -1,7 +1,7 @@
 /* Random draws as a function of (seed, index), so that none depends on threads or order.
  * Not for secrets. */
-#ifndef NN_CORE_RANDOM_H
-#define NN_CORE_RANDOM_H
+#ifndef BASE_RANDOM_H
+#define BASE_RANDOM_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Failures: a status for the program, and a message for the person, kept for each thread. */
-#ifndef NN_CORE_STATUS_H
-#define NN_CORE_STATUS_H
+#ifndef BASE_STATUS_H
+#define BASE_STATUS_H
 
 #include "voxleak.h"
 

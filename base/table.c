@@ -1,6 +1,6 @@
-#include "audit/corpus/table.h"
+#include "base/table.h"
 
-#include "audit/corpus/lines.h"
+#include "base/lines.h"
 
 #include <ctype.h>
 #include <stdlib.h>

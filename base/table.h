@@ -1,8 +1,8 @@
 /* Tables with a header, as corpora publish them and spreadsheets save them. */
-#ifndef AUDIT_CORPUS_TABLE_H
-#define AUDIT_CORPUS_TABLE_H
+#ifndef BASE_TABLE_H
+#define BASE_TABLE_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The largest errors of our elementary functions over every finite float in their domains, against
  * the C library in double. It takes a few minutes. */
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
 #include "nn/kernels/kernels.h"
 
 #include <float.h>

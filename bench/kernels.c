@@ -1,8 +1,8 @@
 /* Matrix products of the models' shapes, on one thread, as a share of the peak measured between
  * their runs. Weights are cold, as in a model; the time includes quantising the input.
  * usage: kernels [ISA] */
-#include "nn/core/clock.h"
-#include "nn/core/random.h"
+#include "base/clock.h"
+#include "base/random.h"
 #include "nn/layers/linear.h"
 
 #include <stdio.h>

@@ -6,11 +6,11 @@
  * differs between speakers with a log deviation of 0.25. All pairs are scored by cosine. The exit
  * code is 1 if a coverage is outside 92-98%, or identical groups are flagged over 6% of the time.
  */
-#include "audit/metrics/gaps.h"
-#include "audit/metrics/resample.h"
-#include "audit/metrics/statistics.h"
-#include "nn/core/parallel.h"
-#include "nn/core/random.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "metrics/gaps.h"
+#include "metrics/resample.h"
+#include "metrics/statistics.h"
 
 #include <stdio.h>
 #include <stdlib.h>

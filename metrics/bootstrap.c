@@ -1,8 +1,8 @@
-#include "audit/metrics/bootstrap.h"
+#include "metrics/bootstrap.h"
 
-#include "audit/metrics/statistics.h"
-#include "nn/core/elementary.h"
-#include "nn/core/random.h"
+#include "base/elementary.h"
+#include "base/random.h"
+#include "metrics/statistics.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* Uncertainty. Speakers are the samples, since one speaker's utterances are not independent.
  * Make one bootstrap for a whole audit: estimates that share it can be compared in pairs. */
-#ifndef AUDIT_METRICS_BOOTSTRAP_H
-#define AUDIT_METRICS_BOOTSTRAP_H
+#ifndef METRICS_BOOTSTRAP_H
+#define METRICS_BOOTSTRAP_H
 
-#include "audit/metrics/trials.h"
+#include "metrics/trials.h"
 
 enum {
     DEFAULT_REPLICATES = 1000,

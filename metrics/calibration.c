@@ -1,7 +1,7 @@
-#include "audit/metrics/calibration.h"
+#include "metrics/calibration.h"
 
-#include "audit/metrics/detection.h"
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
+#include "metrics/detection.h"
 
 /* log(1 + e^x) */
 static double softplus(double x)

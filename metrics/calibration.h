@@ -1,9 +1,9 @@
 /* What the scores disclose once they are calibrated as well as they can be, by pooling adjacent
  * violators (PAV). Equal scores are pooled unless a function says otherwise. */
-#ifndef AUDIT_METRICS_CALIBRATION_H
-#define AUDIT_METRICS_CALIBRATION_H
+#ifndef METRICS_CALIBRATION_H
+#define METRICS_CALIBRATION_H
 
-#include "audit/metrics/trials.h"
+#include "metrics/trials.h"
 
 /* In bits, reading the scores as natural-log likelihood ratios. It says little about cosines. */
 double cllr(const struct trials *trials);

@@ -1,9 +1,9 @@
-#include "audit/metrics/classification.h"
+#include "metrics/classification.h"
 
-#include "audit/metrics/gaps.h"
-#include "audit/metrics/statistics.h"
-#include "nn/core/elementary.h"
-#include "nn/core/random.h"
+#include "base/elementary.h"
+#include "base/random.h"
+#include "metrics/gaps.h"
+#include "metrics/statistics.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What a classifier's predictions reveal, such as of accent. */
-#ifndef AUDIT_METRICS_CLASSIFICATION_H
-#define AUDIT_METRICS_CLASSIFICATION_H
+#ifndef METRICS_CLASSIFICATION_H
+#define METRICS_CLASSIFICATION_H
 
-#include "audit/metrics/bootstrap.h"
+#include "metrics/bootstrap.h"
 
 /* One utterance. Both labels index one list of classes, and a speaker has one true class. */
 struct prediction {

@@ -1,7 +1,7 @@
-#include "audit/metrics/det.h"
+#include "metrics/det.h"
 
-#include "audit/metrics/influence.h"
-#include "audit/metrics/statistics.h"
+#include "metrics/influence.h"
+#include "metrics/statistics.h"
 
 static const double LAST_PROBIT = 3.090232306167813; /* of 99.9% */
 

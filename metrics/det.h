@@ -1,8 +1,8 @@
 /* DET curves on one grid of false positive rates, evenly spaced in probits from 0.1% to 99.9%. */
-#ifndef AUDIT_METRICS_DET_H
-#define AUDIT_METRICS_DET_H
+#ifndef METRICS_DET_H
+#define METRICS_DET_H
 
-#include "audit/metrics/bootstrap.h"
+#include "metrics/bootstrap.h"
 
 enum { DET_POINTS = 41 };
 

@@ -1,6 +1,6 @@
-#include "audit/metrics/detection.h"
+#include "metrics/detection.h"
 
-#include "audit/metrics/calibration.h"
+#include "metrics/calibration.h"
 
 #include <strings.h>
 

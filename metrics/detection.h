@@ -1,8 +1,8 @@
 /* Error rates and detection costs. Rates are fractions. Each function is a pass over the trials. */
-#ifndef AUDIT_METRICS_DETECTION_H
-#define AUDIT_METRICS_DETECTION_H
+#ifndef METRICS_DETECTION_H
+#define METRICS_DETECTION_H
 
-#include "audit/metrics/trials.h"
+#include "metrics/trials.h"
 
 /* The toolkits disagree about an EER that falls between two operating points. */
 enum eer_variant {

@@ -1,6 +1,6 @@
-#include "audit/metrics/fairness.h"
+#include "metrics/fairness.h"
 
-#include "audit/metrics/influence.h"
+#include "metrics/influence.h"
 
 static double ratio(double part, double whole)
 {

@@ -1,10 +1,10 @@
 /* How groups fare at one shared threshold. For privacy, a ratio below 1 marks a group that is
  * recognised better than the pool, and so is less protected. */
-#ifndef AUDIT_METRICS_FAIRNESS_H
-#define AUDIT_METRICS_FAIRNESS_H
+#ifndef METRICS_FAIRNESS_H
+#define METRICS_FAIRNESS_H
 
-#include "audit/metrics/bootstrap.h"
-#include "audit/metrics/detection.h"
+#include "metrics/bootstrap.h"
+#include "metrics/detection.h"
 
 /* Above this normalised cost the threshold rejects nearly everything, and all groups look alike. */
 #define DEGENERATE_COST 0.95

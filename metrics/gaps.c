@@ -1,7 +1,7 @@
-#include "audit/metrics/gaps.h"
+#include "metrics/gaps.h"
 
-#include "audit/metrics/statistics.h"
-#include "nn/core/random.h"
+#include "base/random.h"
+#include "metrics/statistics.h"
 
 struct tally {
     double sum, count;

@@ -1,8 +1,8 @@
 /* Whether a group differs from the other speakers by more than chance: a permutation test. */
-#ifndef AUDIT_METRICS_GAPS_H
-#define AUDIT_METRICS_GAPS_H
+#ifndef METRICS_GAPS_H
+#define METRICS_GAPS_H
 
-#include "audit/metrics/bootstrap.h"
+#include "metrics/bootstrap.h"
 
 enum { PERMUTATIONS = 1999 };
 

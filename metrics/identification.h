@@ -1,9 +1,9 @@
 /* Picking one speaker out of many: ranks, and the linkability and singling out of Vauquier et al.
  * (Interspeech 2025). */
-#ifndef AUDIT_METRICS_IDENTIFICATION_H
-#define AUDIT_METRICS_IDENTIFICATION_H
+#ifndef METRICS_IDENTIFICATION_H
+#define METRICS_IDENTIFICATION_H
 
-#include "audit/metrics/trials.h"
+#include "metrics/trials.h"
 
 /* Every test against every enrolled speaker. No test is part of an enrolment. */
 struct lineup {

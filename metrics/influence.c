@@ -1,4 +1,4 @@
-#include "audit/metrics/influence.h"
+#include "metrics/influence.h"
 
 static struct speaker_sums *sums_of(struct influences *influences, uint32_t speaker)
 {

@@ -1,9 +1,9 @@
 /* The bootstrap of error rates at fixed thresholds, to first order: a replicate moves a rate by
  * the sum over speakers of (weight - 1) x influence. That costs no pass over the trials. */
-#ifndef AUDIT_METRICS_INFLUENCE_H
-#define AUDIT_METRICS_INFLUENCE_H
+#ifndef METRICS_INFLUENCE_H
+#define METRICS_INFLUENCE_H
 
-#include "audit/metrics/bootstrap.h"
+#include "metrics/bootstrap.h"
 
 struct speaker_sums {
     size_t speaker;

@@ -1,6 +1,6 @@
 /* The metrics of the public API. */
-#include "audit/metrics/calibration.h"
-#include "audit/metrics/detection.h"
+#include "metrics/calibration.h"
+#include "metrics/detection.h"
 
 static vl_status add_scores(const double *scores, size_t count, bool target, struct trial *items)
 {

@@ -1,6 +1,6 @@
-#include "audit/metrics/overlap.h"
+#include "metrics/overlap.h"
 
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
 
 enum { MAX_BINS = 100, TARGETS_PER_BIN = 10 };
 

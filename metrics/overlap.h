@@ -1,8 +1,8 @@
 /* D_sys (Gomez-Barrero et al. 2017): how little the two classes' score histograms overlap. */
-#ifndef AUDIT_METRICS_OVERLAP_H
-#define AUDIT_METRICS_OVERLAP_H
+#ifndef METRICS_OVERLAP_H
+#define METRICS_OVERLAP_H
 
-#include "audit/metrics/trials.h"
+#include "metrics/trials.h"
 
 enum { D_SYS_MIN_TARGETS = 20 }; /* NaN below it */
 

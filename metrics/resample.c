@@ -1,10 +1,10 @@
 /* A replicate is not a pass over the trials. They are summed once for each pair of speakers, on
  * either side of the EER threshold. A replicate weighs those sums, then walks from that threshold
  * to its own, which is near. The result is exact. */
-#include "audit/metrics/resample.h"
+#include "metrics/resample.h"
 
-#include "nn/core/matrix.h"
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
+#include "base/sizes.h"
 
 /* With more speakers than this, few trials share a pair, and a table of pairs does not pay. */
 enum { MAX_TABLE_SPEAKERS = 2048 };

@@ -1,10 +1,10 @@
 /* Verification results with speaker-level uncertainty. In a replicate a trial counts as much as
  * its speaker does, or as the product of its two speakers. */
-#ifndef AUDIT_METRICS_RESAMPLE_H
-#define AUDIT_METRICS_RESAMPLE_H
+#ifndef METRICS_RESAMPLE_H
+#define METRICS_RESAMPLE_H
 
-#include "audit/metrics/bootstrap.h"
-#include "audit/metrics/detection.h"
+#include "metrics/bootstrap.h"
+#include "metrics/detection.h"
 
 /* The value is of the given variant. Each replicate finds its own threshold and interpolates. */
 vl_status estimate_eer(struct pool *pool, const struct bootstrap *bootstrap,

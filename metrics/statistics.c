@@ -1,7 +1,7 @@
-#include "audit/metrics/statistics.h"
+#include "metrics/statistics.h"
 
-#include "nn/core/elementary.h"
-#include "nn/core/random.h"
+#include "base/elementary.h"
+#include "base/random.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Distributions and summaries, with the same bits on every CPU. */
-#ifndef AUDIT_METRICS_STATISTICS_H
-#define AUDIT_METRICS_STATISTICS_H
+#ifndef METRICS_STATISTICS_H
+#define METRICS_STATISTICS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
-#include "audit/metrics/trials.h"
+#include "metrics/trials.h"
 
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
 
 #include <string.h>
 

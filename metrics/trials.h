@@ -3,10 +3,10 @@
  *
  * Nothing under metrics/ reads a file or keeps state, so threads may call it side by side, each
  * with its own pool. A value that is undefined, as with an empty class, is NaN. */
-#ifndef AUDIT_METRICS_TRIALS_H
-#define AUDIT_METRICS_TRIALS_H
+#ifndef METRICS_TRIALS_H
+#define METRICS_TRIALS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
-#include "audit/metrics/words.h"
+#include "metrics/words.h"
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 #include <string.h>

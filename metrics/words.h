@@ -1,8 +1,8 @@
 /* Word errors. Sum them for each speaker, and estimate_ratio gives the WER. */
-#ifndef AUDIT_METRICS_WORDS_H
-#define AUDIT_METRICS_WORDS_H
+#ifndef METRICS_WORDS_H
+#define METRICS_WORDS_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 enum { MAX_WORDS = 20000 }; /* in one transcript */
 

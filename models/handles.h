@@ -2,10 +2,10 @@
 #ifndef MODELS_HANDLES_H
 #define MODELS_HANDLES_H
 
+#include "base/digest.h"
+#include "base/file.h"
 #include "models/model.h"
 #include "models/network.h"
-#include "weights/digest.h"
-#include "weights/file.h"
 
 /* Of a converted file. Raised whenever an older voxleak would misread a newer file. */
 #define MODEL_FORMAT "voxleak-model"

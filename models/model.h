@@ -2,7 +2,7 @@
 #ifndef MODELS_MODEL_H
 #define MODELS_MODEL_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <jansson.h>
 #include <stdbool.h>

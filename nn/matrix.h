@@ -1,36 +1,14 @@
 /* A view of floats as [rows][columns]. Activations are [frames][channels]. */
-#ifndef NN_CORE_MATRIX_H
-#define NN_CORE_MATRIX_H
+#ifndef NN_MATRIX_H
+#define NN_MATRIX_H
 
-#include <stddef.h>
-
-enum { CACHE_LINE = 64 };
+#include "base/sizes.h"
 
 struct matrix {
     float *data;
     size_t rows, columns;
     size_t stride; /* floats from one row to the next; less than `columns` if rows overlap */
 };
-
-static inline size_t min_size(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t max_size(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline size_t divide_up(size_t count, size_t step)
-{
-    return (count + step - 1) / step;
-}
-
-static inline size_t round_up(size_t count, size_t step)
-{
-    return divide_up(count, step) * step;
-}
 
 static inline float *row_of(struct matrix matrix, size_t row)
 {

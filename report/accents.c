@@ -1,6 +1,6 @@
 /* Accent identification. */
-#include "audit/report/plots.h"
-#include "audit/report/tables.h"
+#include "report/plots.h"
+#include "report/tables.h"
 
 /* The accent paper's Table 3 and its like: a system to a row, an accent to a column. */
 static void add_accent_table(struct page *page, struct records results, struct table_plan plan,

@@ -1,6 +1,6 @@
-#include "audit/report/curves.h"
+#include "report/curves.h"
 
-#include "audit/metrics/det.h"
+#include "metrics/det.h"
 
 struct plot start_det_plot(struct page *page, const char *title, const char *subtitle)
 {

@@ -1,8 +1,8 @@
 /* DET plots of the rows of det.csv. */
-#ifndef AUDIT_REPORT_CURVES_H
-#define AUDIT_REPORT_CURVES_H
+#ifndef REPORT_CURVES_H
+#define REPORT_CURVES_H
 
-#include "audit/report/plots.h"
+#include "report/plots.h"
 
 struct plot start_det_plot(struct page *page, const char *title, const char *subtitle);
 

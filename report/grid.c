@@ -1,4 +1,4 @@
-#include "audit/results/grid.h"
+#include "report/grid.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A table for a terminal, filled cell by cell. Rows and columns appear as they are first named. */
-#ifndef AUDIT_RESULTS_GRID_H
-#define AUDIT_RESULTS_GRID_H
+#ifndef REPORT_GRID_H
+#define REPORT_GRID_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 #include <stdio.h>

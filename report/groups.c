@@ -1,8 +1,8 @@
 /* The bias paper's figures: verification and word errors, group by group. */
-#include "audit/report/curves.h"
-#include "audit/report/tables.h"
+#include "report/curves.h"
+#include "report/tables.h"
 
-#include "audit/results/results.h"
+#include "results/results.h"
 
 enum { MAX_COLOURED_GROUPS = 4 };
 

@@ -1,6 +1,6 @@
-#include "audit/report/page.h"
+#include "report/page.h"
 
-#include "audit/report/template.h"
+#include "report/template.h"
 
 #include <ctype.h>
 

@@ -1,10 +1,10 @@
 /* The page in the making. Code here decides what is shown, as a tree of JSON values; the templates
  * decide how it looks. A section is a list of parts, each with figures and tables. */
-#ifndef AUDIT_REPORT_PAGE_H
-#define AUDIT_REPORT_PAGE_H
+#ifndef REPORT_PAGE_H
+#define REPORT_PAGE_H
 
-#include "audit/corpus/names.h"
-#include "audit/report/records.h"
+#include "base/names.h"
+#include "report/records.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "audit/report/plots.h"
+#include "report/plots.h"
 
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
 
 #include <stdio.h>
 #include <stdlib.h>

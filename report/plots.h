@@ -1,8 +1,8 @@
 /* Figures: the geometry that plot.svg draws. */
-#ifndef AUDIT_REPORT_PLOTS_H
-#define AUDIT_REPORT_PLOTS_H
+#ifndef REPORT_PLOTS_H
+#define REPORT_PLOTS_H
 
-#include "audit/report/page.h"
+#include "report/page.h"
 
 /* Series 0 to COLOURS - 1 differ in colour, dashes and marker. */
 enum { COLOURS = 6, STYLE_OVERALL, STYLE_FAINT };

@@ -1,7 +1,7 @@
-#include "audit/report/records.h"
+#include "report/records.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
+#include "base/lines.h"
+#include "base/table.h"
 
 #include <math.h>
 #include <stdarg.h>

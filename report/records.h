@@ -1,8 +1,8 @@
 /* The rows of the audit's CSV files, and queries on them. */
-#ifndef AUDIT_REPORT_RECORDS_H
-#define AUDIT_REPORT_RECORDS_H
+#ifndef REPORT_RECORDS_H
+#define REPORT_RECORDS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
-#include "audit/report/report.h"
+#include "report/report.h"
 
-#include "audit/report/page.h"
-#include "audit/report/template.h"
-#include "audit/results/results.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "report/page.h"
+#include "report/template.h"
+#include "results/results.h"
 
 static vl_status read_run(struct page *page)
 {

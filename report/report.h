@@ -1,8 +1,8 @@
 /* The report: views of an audit's result files, for people. */
-#ifndef AUDIT_REPORT_REPORT_H
-#define AUDIT_REPORT_REPORT_H
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 /* Reads results.csv, run.json and the CSV files beside them in `folder`, and writes report.html,
  * figures/NAME.svg and tables/NAME.tex there. */

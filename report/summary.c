@@ -1,9 +1,9 @@
 /* What the opening sentences say; their words are in summary.html. Also the record of the run. */
-#include "audit/report/plots.h"
-#include "audit/report/tables.h"
+#include "report/plots.h"
+#include "report/tables.h"
 
-#include "audit/metrics/gaps.h"
-#include "audit/results/results.h"
+#include "metrics/gaps.h"
+#include "results/results.h"
 
 /* A result for the sentences; null if it has no value. */
 static json_t *rate_view(struct page *page, const struct record *row)

@@ -1,7 +1,7 @@
-#include "audit/report/tables.h"
+#include "report/tables.h"
 
-#include "audit/metrics/gaps.h"
-#include "audit/results/results.h"
+#include "metrics/gaps.h"
+#include "results/results.h"
 
 enum { MAX_LABELS = 5 };
 

@@ -1,8 +1,8 @@
 /* Tables of results, for the page and for LaTeX. */
-#ifndef AUDIT_REPORT_TABLES_H
-#define AUDIT_REPORT_TABLES_H
+#ifndef REPORT_TABLES_H
+#define REPORT_TABLES_H
 
-#include "audit/report/page.h"
+#include "report/page.h"
 
 /* What a column shows of a result. */
 enum cell_format {

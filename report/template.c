@@ -1,13 +1,13 @@
-#include "audit/report/template.h"
+#include "report/template.h"
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <assert.h>
 #include <string.h>
 
 #define EMBED(symbol, file)                                                                        \
     __asm__(".pushsection .rodata." #symbol ",\"a\"\n" #symbol ":\n"                               \
-            ".incbin \"audit/report/templates/" file "\"\n.byte 0\n.popsection");                  \
+            ".incbin \"report/templates/" file "\"\n.byte 0\n.popsection");                        \
     extern const char symbol[] __attribute__((visibility("hidden")))
 
 EMBED(page_html, "page.html");

@@ -6,10 +6,10 @@
  *     {{>file}}           another template
  *
  * No tag writes a value unescaped, so users' text stays text. */
-#ifndef AUDIT_REPORT_TEMPLATE_H
-#define AUDIT_REPORT_TEMPLATE_H
+#ifndef REPORT_TEMPLATE_H
+#define REPORT_TEMPLATE_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <jansson.h>
 

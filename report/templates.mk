@@ -1,2 +1,2 @@
 # The assembler embeds the report's templates, so the compiler does not list them.
-$(BUILD)/audit/report/template.o: $(wildcard audit/report/templates/*)
+$(BUILD)/report/template.o: $(wildcard report/templates/*)

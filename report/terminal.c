@@ -1,6 +1,6 @@
-#include "audit/results/terminal.h"
+#include "report/terminal.h"
 
-#include "audit/results/grid.h"
+#include "report/grid.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* An audit's results for a terminal, laid out like Tables 1 to 3 of the accent paper. */
-#ifndef AUDIT_RESULTS_TERMINAL_H
-#define AUDIT_RESULTS_TERMINAL_H
+#ifndef REPORT_TERMINAL_H
+#define REPORT_TERMINAL_H
 
-#include "audit/results/requirements.h"
+#include "results/requirements.h"
 
 #include <stdio.h>
 

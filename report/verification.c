@@ -1,6 +1,6 @@
 /* Speaker and accent verification over all speakers, and who is most exposed. */
-#include "audit/report/curves.h"
-#include "audit/report/tables.h"
+#include "report/curves.h"
+#include "report/tables.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* results.csv and the sheets. */
-#include "audit/results/results.h"
+#include "results/results.h"
 
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/table.h"
 
 #define SUBJECT_COLUMNS "system,model,scenario,attacker,task,group,"
 

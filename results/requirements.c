@@ -1,6 +1,6 @@
-#include "audit/results/requirements.h"
+#include "results/requirements.h"
 
-#include "audit/corpus/lines.h"
+#include "base/lines.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,9 +1,9 @@
 /* Thresholds for a CI job, such as "eer>=30%". They are judged by the interval, so too little data
  * neither passes nor fails. */
-#ifndef AUDIT_RESULTS_REQUIREMENTS_H
-#define AUDIT_RESULTS_REQUIREMENTS_H
+#ifndef RESULTS_REQUIREMENTS_H
+#define RESULTS_REQUIREMENTS_H
 
-#include "audit/results/results.h"
+#include "results/results.h"
 
 struct requirement {
     const char *text;   /* as typed */

@@ -1,4 +1,4 @@
-#include "audit/results/results.h"
+#include "results/results.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* An audit's results: the rows of results.csv and the sheets beside it. docs/audit.md gives each
  * column and metric. Every table, figure and page is a view of these files. */
-#ifndef AUDIT_RESULTS_RESULTS_H
-#define AUDIT_RESULTS_RESULTS_H
+#ifndef RESULTS_RESULTS_H
+#define RESULTS_RESULTS_H
 
-#include "audit/metrics/bootstrap.h"
+#include "metrics/bootstrap.h"
 
 /* run.json's "format": raised when a file, column or key is removed or changes its meaning. */
 enum { RESULTS_FORMAT = 1 };

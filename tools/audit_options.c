@@ -1,6 +1,6 @@
 #include "tools/audit_options.h"
 
-#include "audit/corpus/lines.h"
+#include "base/lines.h"
 
 #include <limits.h>
 #include <stdlib.h>

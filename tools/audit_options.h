@@ -2,7 +2,7 @@
 #ifndef TOOLS_AUDIT_OPTIONS_H
 #define TOOLS_AUDIT_OPTIONS_H
 
-#include "audit/settings.h"
+#include "audit/tasks/settings.h"
 #include "tools/batch.h"
 
 /* Calls parse_options, so it comes first. The settings live in the call's pool. *folder is NULL

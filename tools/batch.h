@@ -10,7 +10,7 @@
 #ifndef TOOLS_BATCH_H
 #define TOOLS_BATCH_H
 
-#include "audit/extract/extract.h"
+#include "corpus/extract/extract.h"
 #include "tools/cli.h"
 #include "tools/progress.h"
 

@@ -1,7 +1,7 @@
 #include "tools/cli.h"
 
+#include "base/parallel.h"
 #include "models/model.h"
-#include "nn/core/parallel.h"
 
 #include <assert.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CLI_H
 #define TOOLS_CLI_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -2,8 +2,8 @@
 #ifndef TOOLS_INFERENCE_H
 #define TOOLS_INFERENCE_H
 
+#include "base/file.h"
 #include "tools/batch.h"
-#include "weights/file.h"
 
 enum product { PRODUCT_EMBEDDING, PRODUCT_LABEL, PRODUCT_TRANSCRIPT };
 

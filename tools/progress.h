@@ -2,7 +2,7 @@
 #ifndef TOOLS_PROGRESS_H
 #define TOOLS_PROGRESS_H
 
-#include "nn/core/clock.h"
+#include "base/clock.h"
 
 #include <stdbool.h>
 

@@ -2,8 +2,8 @@
 #ifndef WEIGHTS_ARCHIVE_H
 #define WEIGHTS_ARCHIVE_H
 
-#include "nn/core/pool.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/pool.h"
 
 /* What is read from an archive may total the allowance plus this many times the archive's size. */
 enum { MAX_EXPANSION = 32, EXPANSION_ALLOWANCE = 64 << 20, MAX_ARCHIVE_ENTRIES = 2000000 };

@@ -1,6 +1,6 @@
 #include "weights/binder.h"
 
-#include "nn/core/random.h"
+#include "base/random.h"
 
 #include <fnmatch.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef WEIGHTS_CATALOGUE_H
 #define WEIGHTS_CATALOGUE_H
 
-#include "weights/file.h"
+#include "base/file.h"
 
 /* The names of a model's files. Any but the first checkpoint may be NULL. */
 struct layout {

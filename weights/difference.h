@@ -2,7 +2,7 @@
 #ifndef WEIGHTS_DIFFERENCE_H
 #define WEIGHTS_DIFFERENCE_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "weights/download.h"
 
-#include "weights/digest.h"
+#include "base/digest.h"
 
 #include <errno.h>
 #include <fcntl.h>

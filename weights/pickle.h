@@ -3,8 +3,8 @@
 #ifndef WEIGHTS_PICKLE_H
 #define WEIGHTS_PICKLE_H
 
-#include "nn/core/pool.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/pool.h"
 
 enum { MAX_PICKLE_STEPS = 1000000, MAX_PICKLE_DEPTH = 64 };
 

@@ -1,7 +1,7 @@
 #include "weights/published.h"
 
+#include "base/digest.h"
 #include "weights/checkpoint.h"
-#include "weights/digest.h"
 #include "weights/safetensors.h"
 #include "weights/settings.h"
 

@@ -2,8 +2,8 @@
 #ifndef WEIGHTS_QUANTISED_H
 #define WEIGHTS_QUANTISED_H
 
+#include "base/file.h"
 #include "weights/binder.h"
-#include "weights/file.h"
 
 /* Points the binder's reducible layers at integer weights. They are kept in the models folder
  * under `key`, and mapped into *file. With no key, or a folder that cannot be written, they stay

@@ -1,7 +1,7 @@
 /* A file is the length of its header in 8 bytes, the header in JSON, then the tensors' data. */
 #include "weights/safetensors.h"
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <stdlib.h>
 #include <string.h>

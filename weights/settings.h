@@ -2,7 +2,7 @@
 #ifndef WEIGHTS_SETTINGS_H
 #define WEIGHTS_SETTINGS_H
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <jansson.h>
 

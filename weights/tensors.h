@@ -2,7 +2,7 @@
 #ifndef WEIGHTS_TENSORS_H
 #define WEIGHTS_TENSORS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 #include <stdint.h>

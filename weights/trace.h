@@ -3,8 +3,8 @@
 #ifndef WEIGHTS_TRACE_H
 #define WEIGHTS_TRACE_H
 
-#include "weights/digest.h"
-#include "weights/file.h"
+#include "base/digest.h"
+#include "base/file.h"
 #include "weights/tensors.h"
 
 #include <jansson.h>

@@ -2,8 +2,8 @@
  * enrolments where those are other audio, then the other speakers' vectors if there are any. */
 #include "audit/attack/scoring.h"
 
-#include "audit/metrics/statistics.h"
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
+#include "metrics/statistics.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "audit/attack/scoring.h"
 
-#include "audit/metrics/statistics.h"
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
+#include "metrics/statistics.h"
 
 enum { PAIRS_PER_TASK = 1 << 14 };
 

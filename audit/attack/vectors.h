@@ -3,7 +3,7 @@
 #ifndef AUDIT_ATTACK_VECTORS_H
 #define AUDIT_ATTACK_VECTORS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 struct vectors {
     double *values; /* [rows][columns] */

@@ -1,13 +1,13 @@
 #include "audit/eval/eval.h"
 
-#include "audit/corpus/table.h"
-#include "audit/metrics/det.h"
-#include "audit/metrics/gaps.h"
-#include "audit/metrics/overlap.h"
-#include "audit/metrics/resample.h"
-#include "audit/results/results.h"
-#include "nn/core/parallel.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/table.h"
+#include "metrics/det.h"
+#include "metrics/gaps.h"
+#include "metrics/overlap.h"
+#include "metrics/resample.h"
+#include "results/results.h"
 
 #include <stdlib.h>
 

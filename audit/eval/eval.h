@@ -2,11 +2,11 @@
 #ifndef AUDIT_EVAL_EVAL_H
 #define AUDIT_EVAL_EVAL_H
 
-#include "audit/corpus/speakers.h"
-#include "audit/corpus/trials.h"
-#include "audit/metrics/calibration.h"
-#include "audit/metrics/fairness.h"
 #include "audit/trials/cohort.h"
+#include "audit/trials/trials.h"
+#include "corpus/read/speakers.h"
+#include "metrics/calibration.h"
+#include "metrics/fairness.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "audit/eval/eval.h"
 
-#include "audit/corpus/table.h"
+#include "base/table.h"
 
 #include <string.h>
 

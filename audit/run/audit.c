@@ -1,10 +1,10 @@
 /* What the steps share, and the last of them. */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
-#include "audit/report/report.h"
+#include "base/file.h"
+#include "base/random.h"
 #include "models/model.h"
-#include "nn/core/random.h"
-#include "weights/file.h"
+#include "report/report.h"
 
 #include <stdarg.h>
 

@@ -8,15 +8,15 @@
  *
  * Reading and extracting may add to the problems, and the caller decides whether to go on. An
  * utterance that is bad in any system is then left out of all, so that their trials stay paired. */
-#ifndef AUDIT_AUDIT_H
-#define AUDIT_AUDIT_H
+#ifndef AUDIT_RUN_AUDIT_H
+#define AUDIT_RUN_AUDIT_H
 
 #include "audit/attack/scoring.h"
-#include "audit/extract/extract.h"
-#include "audit/results/results.h"
-#include "audit/settings.h"
+#include "audit/tasks/settings.h"
 #include "audit/trials/challenge.h"
 #include "audit/trials/lists.h"
+#include "corpus/extract/extract.h"
+#include "results/results.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 /* What a reader must know before trusting the figures. */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
 #include <string.h>
 

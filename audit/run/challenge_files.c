@@ -3,10 +3,10 @@
  *     voiceprivacy/MODEL/results_SYSTEM.csv
  *     voiceprivacy/MODEL/ENROLMENT_FOLDER-TRIAL_FOLDER/scores and EER
  */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/table.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Embeddings, accent predictions and transcripts that were made elsewhere. */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
-#include "audit/extract/embeddings.h"
+#include "base/lines.h"
+#include "base/table.h"
+#include "corpus/extract/embeddings.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Runs the tasks, and holds what they share. */
 #include "audit/tasks/tasks.h"
 
-#include "audit/metrics/gaps.h"
+#include "metrics/gaps.h"
 
 #include <string.h>
 

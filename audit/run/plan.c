@@ -1,8 +1,8 @@
 /* Who is in the audit, in which groups, and on which trials. */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
 #include "audit/tasks/accent_names.h"
-#include "nn/core/random.h"
+#include "base/random.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reading and checking what an audit is given, and running its models. */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
-#include "audit/corpus/trials.h"
+#include "audit/trials/trials.h"
 #include "models/model.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* run.json: what is needed to repeat a run, and to read its results rightly. */
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
 #include "models/model.h"
 

@@ -1,8 +1,8 @@
 /* Accent identification: how often a classifier still names the speaker's accent. */
 #include "audit/tasks/tasks.h"
 
-#include "audit/metrics/classification.h"
 #include "audit/tasks/accent_names.h"
+#include "metrics/classification.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef AUDIT_TASKS_ACCENT_NAMES_H
 #define AUDIT_TASKS_ACCENT_NAMES_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* The verification figures that set one condition beside others. */
 #include "audit/tasks/condition.h"
 
-#include "audit/metrics/calibration.h"
+#include "metrics/calibration.h"
 
 #include <string.h>
 

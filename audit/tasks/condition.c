@@ -1,10 +1,10 @@
 /* One condition's figures for all speakers. */
 #include "audit/tasks/condition.h"
 
-#include "audit/metrics/calibration.h"
-#include "audit/metrics/det.h"
-#include "audit/metrics/overlap.h"
-#include "audit/metrics/resample.h"
+#include "metrics/calibration.h"
+#include "metrics/det.h"
+#include "metrics/overlap.h"
+#include "metrics/resample.h"
 
 enum { MAX_SIMILARITY_SPEAKERS = 4096 }; /* the matrix has a cell for each pair of them */
 

@@ -1,7 +1,7 @@
 /* Who can be picked out of a line-up of all the speakers, and who most often is. */
 #include "audit/tasks/condition.h"
 
-#include "audit/metrics/identification.h"
+#include "metrics/identification.h"
 
 static vl_status line_up(struct measuring *measuring, struct lineup *lineup)
 {

@@ -1,9 +1,9 @@
 /* One condition's figures for each group of speakers, on the main trials and on each variation. */
 #include "audit/tasks/condition.h"
 
-#include "audit/metrics/fairness.h"
-#include "audit/metrics/resample.h"
-#include "audit/metrics/statistics.h"
+#include "metrics/fairness.h"
+#include "metrics/resample.h"
+#include "metrics/statistics.h"
 
 /* The shared thresholds. bt4vt's rejects nearly everything near chance; the others do not. */
 enum threshold { AT_LEAST_COST, AT_EVEN_COST, AT_EER, THRESHOLDS };

@@ -1,7 +1,7 @@
 /* What anonymisation costs: the word error rate of each recogniser on each system. */
 #include "audit/tasks/tasks.h"
 
-#include "audit/metrics/gaps.h"
+#include "metrics/gaps.h"
 
 /* The WER of all speakers, or of one group. */
 struct rate {

@@ -1,4 +1,4 @@
-#include "audit/settings.h"
+#include "audit/tasks/settings.h"
 
 const char *const level_names[] = {"unknown", "utterance", "speaker", "fixed", NULL};
 const char *const pairs_names[] = {"weighted", "unweighted", "benchmark", NULL};

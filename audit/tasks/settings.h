@@ -1,12 +1,12 @@
 /* What an audit is asked to do. docs/audit.md gives the flag behind each field. */
-#ifndef AUDIT_SETTINGS_H
-#define AUDIT_SETTINGS_H
+#ifndef AUDIT_TASKS_SETTINGS_H
+#define AUDIT_TASKS_SETTINGS_H
 
 #include "audit/attack/backend.h"
-#include "audit/metrics/detection.h"
-#include "audit/metrics/words.h"
-#include "audit/results/requirements.h"
 #include "audit/trials/design.h"
+#include "metrics/detection.h"
+#include "metrics/words.h"
+#include "results/requirements.h"
 
 enum { ORIGINAL = 0 }; /* the first system */
 

@@ -2,7 +2,7 @@
 #ifndef AUDIT_TASKS_TASKS_H
 #define AUDIT_TASKS_TASKS_H
 
-#include "audit/audit.h"
+#include "audit/run/audit.h"
 
 /* Speaker or accent verification, by every attacker. */
 vl_status audit_verification(struct audit *audit, enum trait trait);

@@ -2,7 +2,7 @@
  * and fused, then measured side by side, and only their findings are kept. */
 #include "audit/tasks/condition.h"
 
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
 
 #include <string.h>
 

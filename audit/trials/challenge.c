@@ -1,8 +1,8 @@
 #include "audit/trials/challenge.h"
 
-#include "audit/corpus/layouts.h"
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/table.h"
+#include "corpus/read/layouts.h"
 
 #include <dirent.h>
 #include <stdlib.h>

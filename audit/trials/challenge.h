@@ -3,7 +3,7 @@
 #ifndef AUDIT_TRIALS_CHALLENGE_H
 #define AUDIT_TRIALS_CHALLENGE_H
 
-#include "audit/corpus/corpus.h"
+#include "corpus/read/corpus.h"
 
 struct challenge_list {
     const char *folder, *enrol_folder; /* names: libri_test_trials_f, libri_test_enrolls */

@@ -3,8 +3,8 @@
 #ifndef AUDIT_TRIALS_COHORT_H
 #define AUDIT_TRIALS_COHORT_H
 
-#include "audit/corpus/corpus.h"
-#include "audit/metrics/trials.h"
+#include "corpus/read/corpus.h"
+#include "metrics/trials.h"
 
 /* Items, such as utterances or speakers, sorted into named classes. */
 struct labels {

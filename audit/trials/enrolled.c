@@ -1,9 +1,9 @@
 /* Designs that enrol a speaker with some of their utterances, and test with the others. */
 #include "audit/trials/design.h"
 
-#include "audit/metrics/bootstrap.h"
-#include "audit/metrics/statistics.h"
-#include "nn/core/random.h"
+#include "base/random.h"
+#include "metrics/bootstrap.h"
+#include "metrics/statistics.h"
 
 #include <string.h>
 

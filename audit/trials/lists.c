@@ -1,8 +1,8 @@
 #include "audit/trials/lists.h"
 
-#include "audit/corpus/table.h"
-#include "audit/corpus/trials.h"
-#include "weights/file.h"
+#include "audit/trials/trials.h"
+#include "base/file.h"
+#include "base/table.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Designs in which single utterances meet. No utterance meets itself, or its own copy. */
 #include "audit/trials/design.h"
 
-#include "nn/core/random.h"
+#include "base/random.h"
 
 /* A design in the making. A class is a speaker or an accent. */
 struct pairing {

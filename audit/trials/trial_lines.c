@@ -1,7 +1,7 @@
-#include "audit/corpus/trial_lines.h"
+#include "audit/trials/trial_lines.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
+#include "base/lines.h"
+#include "base/table.h"
 
 #include <ctype.h>
 #include <stdint.h>

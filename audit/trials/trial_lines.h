@@ -1,8 +1,8 @@
 /* The lines of a trial or score list, whichever way its columns are laid out. */
-#ifndef AUDIT_CORPUS_TRIAL_LINES_H
-#define AUDIT_CORPUS_TRIAL_LINES_H
+#ifndef AUDIT_TRIALS_TRIAL_LINES_H
+#define AUDIT_TRIALS_TRIAL_LINES_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
 /* A pair of ids is known by a 64-bit hash, so that ten million trials need no room for their ids.
  * Two pairs of such a list share a hash with a chance of 3 in a million, and their differing
  * scores are then refused. */
-#include "audit/corpus/trials.h"
+#include "audit/trials/trials.h"
 
-#include "audit/corpus/trial_lines.h"
+#include "audit/trials/trial_lines.h"
 
 #include <stdlib.h>
 

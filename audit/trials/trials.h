@@ -1,9 +1,9 @@
 /* Trial lists and score lists: Kaldi's, VoxCeleb's, and tables with a header such as bt4vt's. */
-#ifndef AUDIT_CORPUS_TRIALS_H
-#define AUDIT_CORPUS_TRIALS_H
+#ifndef AUDIT_TRIALS_TRIALS_H
+#define AUDIT_TRIALS_TRIALS_H
 
-#include "audit/corpus/names.h"
-#include "audit/metrics/trials.h"
+#include "base/names.h"
+#include "metrics/trials.h"
 
 enum { MAX_TRIALS = 100000000 };
 

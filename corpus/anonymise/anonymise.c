@@ -1,10 +1,10 @@
-#include "audit/anonymise/anonymise.h"
+#include "corpus/anonymise/anonymise.h"
 
-#include "audit/anonymise/mcadams.h"
-#include "audit/corpus/lines.h"
-#include "audit/corpus/paths.h"
-#include "audit/extract/sweep.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/paths.h"
+#include "corpus/anonymise/mcadams.h"
+#include "corpus/extract/sweep.h"
 
 #include <sndfile.h>
 #include <stdlib.h>

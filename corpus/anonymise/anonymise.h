@@ -1,9 +1,9 @@
 /* The McAdams anonymiser over a corpus. */
-#ifndef AUDIT_ANONYMISE_ANONYMISE_H
-#define AUDIT_ANONYMISE_ANONYMISE_H
+#ifndef CORPUS_ANONYMISE_ANONYMISE_H
+#define CORPUS_ANONYMISE_ANONYMISE_H
 
-#include "audit/corpus/table.h"
-#include "audit/extract/check.h"
+#include "base/table.h"
+#include "corpus/extract/check.h"
 
 #define MAX_ALPHA 2.0
 

@@ -1,11 +1,11 @@
 /* For each 20 ms frame, 10 ms apart: window, fit an all-pole model A(z), move its poles to give
  * A'(z), filter by A(z) / A'(z), window again and overlap-add. The steps and constants are those of
  * anonym_v2 in the VoicePrivacy Challenge 2024's code. */
-#include "audit/anonymise/mcadams.h"
+#include "corpus/anonymise/mcadams.h"
 
-#include "audit/anonymise/roots.h"
-#include "nn/core/elementary.h"
-#include "nn/core/pool.h"
+#include "base/elementary.h"
+#include "base/pool.h"
+#include "corpus/anonymise/roots.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The McAdams anonymiser, baseline B2 of the VoicePrivacy Challenge (Patino et al., Interspeech
  * 2021). It is a baseline for audits, and weak protection. */
-#ifndef AUDIT_ANONYMISE_MCADAMS_H
-#define AUDIT_ANONYMISE_MCADAMS_H
+#ifndef CORPUS_ANONYMISE_MCADAMS_H
+#define CORPUS_ANONYMISE_MCADAMS_H
 
 #include "nn/audio/decode.h"
 

@@ -1,8 +1,8 @@
 /* The Aberth-Ehrlich iteration: Newton's method on all roots at once, each repelled by the others.
  * C's own complex division is a library routine whose rounding varies, hence the struct. */
-#include "audit/anonymise/roots.h"
+#include "corpus/anonymise/roots.h"
 
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* The roots of a real polynomial, from + - * / alone and so the same on every CPU. */
-#ifndef AUDIT_ANONYMISE_ROOTS_H
-#define AUDIT_ANONYMISE_ROOTS_H
+#ifndef CORPUS_ANONYMISE_ROOTS_H
+#define CORPUS_ANONYMISE_ROOTS_H
 
 enum { MAX_DEGREE = 20 };
 

@@ -4,9 +4,9 @@
  *     "\0BFM \4" 1 "\4" size values  a matrix of one row; DM is double
  *     [ 0.5 -1 ... ]                text
  */
-#include "audit/extract/embeddings.h"
+#include "corpus/extract/embeddings.h"
 
-#include "audit/corpus/lines.h"
+#include "base/lines.h"
 #include "weights/tensors.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "audit/extract/cache.h"
+#include "corpus/extract/cache.h"
 
 #include "models/model.h"
 

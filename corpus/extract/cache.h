@@ -5,11 +5,11 @@
  *
  * An entry is written under another name, then renamed, and ends in a checksum. So there are no
  * locks: runs on many machines may share the folder, and whoever is killed leaves nothing wrong. */
-#ifndef AUDIT_EXTRACT_CACHE_H
-#define AUDIT_EXTRACT_CACHE_H
+#ifndef CORPUS_EXTRACT_CACHE_H
+#define CORPUS_EXTRACT_CACHE_H
 
-#include "audit/extract/extract.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "corpus/extract/extract.h"
 
 /* One model's part of the cache. Threads may share it. */
 struct cache {

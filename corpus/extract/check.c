@@ -1,6 +1,6 @@
-#include "audit/extract/check.h"
+#include "corpus/extract/check.h"
 
-#include "audit/extract/sweep.h"
+#include "corpus/extract/sweep.h"
 
 #include <math.h>
 #include <stdlib.h>

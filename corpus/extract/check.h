@@ -1,8 +1,8 @@
 /* Finding all bad audio before the slow step. Broken output scores at chance and looks private. */
-#ifndef AUDIT_EXTRACT_CHECK_H
-#define AUDIT_EXTRACT_CHECK_H
+#ifndef CORPUS_EXTRACT_CHECK_H
+#define CORPUS_EXTRACT_CHECK_H
 
-#include "audit/corpus/corpus.h"
+#include "corpus/read/corpus.h"
 
 /* Told how far a long job is, from 0 to 1, by one thread at a time. `report` may be NULL. */
 struct watcher {

@@ -1,8 +1,8 @@
-#include "audit/extract/embeddings.h"
+#include "corpus/extract/embeddings.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/paths.h"
-#include "audit/corpus/table.h"
+#include "base/lines.h"
+#include "base/paths.h"
+#include "base/table.h"
 #include "weights/npy.h"
 
 #include <math.h>

@@ -4,10 +4,10 @@
  *     .npz  an array for each utterance, named by its id; or, to read, `ids` and one matrix
  *     .ark  Kaldi's vectors; written binary, read binary or as text
  */
-#ifndef AUDIT_EXTRACT_EMBEDDINGS_H
-#define AUDIT_EXTRACT_EMBEDDINGS_H
+#ifndef CORPUS_EXTRACT_EMBEDDINGS_H
+#define CORPUS_EXTRACT_EMBEDDINGS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,10 +1,10 @@
-#include "audit/extract/extract.h"
+#include "corpus/extract/extract.h"
 
-#include "audit/extract/cache.h"
-#include "audit/extract/plan.h"
-#include "audit/extract/sweep.h"
+#include "corpus/extract/cache.h"
+#include "corpus/extract/plan.h"
+#include "corpus/extract/sweep.h"
 #include "models/model.h"
-#include "nn/core/matrix.h"
+#include "nn/matrix.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Running a model over a corpus, through the cache. */
-#ifndef AUDIT_EXTRACT_EXTRACT_H
-#define AUDIT_EXTRACT_EXTRACT_H
+#ifndef CORPUS_EXTRACT_EXTRACT_H
+#define CORPUS_EXTRACT_EXTRACT_H
 
-#include "audit/extract/check.h"
+#include "corpus/extract/check.h"
 
 /* Part `index` of `count`, from 1. {0} is the whole. */
 struct shard {

@@ -1,4 +1,4 @@
-#include "audit/extract/plan.h"
+#include "corpus/extract/plan.h"
 
 #include <math.h>
 #include <stdlib.h>

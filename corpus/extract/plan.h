@@ -1,8 +1,8 @@
 /* Dividing a corpus among machines and among threads, by duration. No result depends on it. */
-#ifndef AUDIT_EXTRACT_PLAN_H
-#define AUDIT_EXTRACT_PLAN_H
+#ifndef CORPUS_EXTRACT_PLAN_H
+#define CORPUS_EXTRACT_PLAN_H
 
-#include "audit/extract/extract.h"
+#include "corpus/extract/extract.h"
 
 /* Sets chosen[i] if utterance i is in the shard. Every machine comes to the same division. */
 vl_status plan_shard(const struct corpus *corpus, double max_seconds, struct shard shard,

@@ -1,6 +1,6 @@
-#include "audit/extract/sweep.h"
+#include "corpus/extract/sweep.h"
 
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>

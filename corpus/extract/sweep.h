@@ -1,8 +1,8 @@
 /* One task for each utterance of a corpus, on many threads, with progress and problems gathered. */
-#ifndef AUDIT_EXTRACT_SWEEP_H
-#define AUDIT_EXTRACT_SWEEP_H
+#ifndef CORPUS_EXTRACT_SWEEP_H
+#define CORPUS_EXTRACT_SWEEP_H
 
-#include "audit/extract/check.h"
+#include "corpus/extract/check.h"
 
 #include <pthread.h>
 

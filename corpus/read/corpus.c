@@ -1,8 +1,8 @@
-#include "audit/corpus/corpus.h"
+#include "corpus/read/corpus.h"
 
-#include "audit/corpus/layouts.h"
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
+#include "base/lines.h"
+#include "base/table.h"
+#include "corpus/read/layouts.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* A corpus: utterances, who spoke them, and where their audio is. */
-#ifndef AUDIT_CORPUS_CORPUS_H
-#define AUDIT_CORPUS_CORPUS_H
+#ifndef CORPUS_READ_CORPUS_H
+#define CORPUS_READ_CORPUS_H
 
-#include "audit/corpus/problems.h"
-#include "audit/corpus/speakers.h"
+#include "base/digest.h"
+#include "corpus/read/problems.h"
+#include "corpus/read/speakers.h"
 #include "nn/audio/decode.h"
-#include "weights/digest.h"
 
 #include <stdbool.h>
 

@@ -4,11 +4,11 @@
  *     VCTK         wav48/p225/p225_001.wav, txt/p225/p225_001.txt, speaker-info.txt
  *     TIMIT        TRAIN/DR1/FCJF0/SA1.WAV, SA1.TXT
  */
-#include "audit/corpus/layouts.h"
+#include "corpus/read/layouts.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/table.h"
 
 #include <ctype.h>
 #include <errno.h>

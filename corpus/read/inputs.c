@@ -1,7 +1,7 @@
 /* From what a user names to a corpus: which layout it is, and several inputs together. */
-#include "audit/corpus/layouts.h"
+#include "corpus/read/layouts.h"
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <stdlib.h>

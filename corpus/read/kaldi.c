@@ -1,9 +1,9 @@
 /* Kaldi data folders: wav.scp, segments, utt2spk, text, and any spk2X and utt2X. */
-#include "audit/corpus/layouts.h"
+#include "corpus/read/layouts.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/table.h"
 
 #include <dirent.h>
 #include <errno.h>

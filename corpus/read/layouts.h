@@ -1,9 +1,9 @@
 /* The readers of each way to lay out a corpus, and what they build it with. For corpus_read. */
-#ifndef AUDIT_CORPUS_LAYOUTS_H
-#define AUDIT_CORPUS_LAYOUTS_H
+#ifndef CORPUS_READ_LAYOUTS_H
+#define CORPUS_READ_LAYOUTS_H
 
-#include "audit/corpus/corpus.h"
-#include "audit/corpus/paths.h"
+#include "base/paths.h"
+#include "corpus/read/corpus.h"
 
 /* Each reads corpus->name into an empty corpus, and ends it with corpus_settle. */
 vl_status manifest_read(struct corpus *corpus, const struct corpus_options *options,

@@ -1,9 +1,9 @@
 /* Manifests: a table with a row for each utterance. Common Voice's and CommonAccent's are such. */
-#include "audit/corpus/layouts.h"
+#include "corpus/read/layouts.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/table.h"
-#include "weights/file.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/table.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Finding each original's copy in a system's corpus. */
-#include "audit/corpus/corpus.h"
+#include "corpus/read/corpus.h"
 
 #include <stdlib.h>
 #include <string.h>

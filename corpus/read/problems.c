@@ -1,4 +1,4 @@
-#include "audit/corpus/problems.h"
+#include "corpus/read/problems.h"
 
 #include <stdarg.h>
 #include <stdio.h>

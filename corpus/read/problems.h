@@ -1,8 +1,8 @@
 /* What is wrong with the input, gathered so that it can all be listed at once. */
-#ifndef AUDIT_CORPUS_PROBLEMS_H
-#define AUDIT_CORPUS_PROBLEMS_H
+#ifndef CORPUS_READ_PROBLEMS_H
+#define CORPUS_READ_PROBLEMS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 enum severity {
     PROBLEM_NOTICE,  /* surplus files, recordings cut to a model's length */

@@ -1,6 +1,6 @@
-#include "audit/corpus/speakers.h"
+#include "corpus/read/speakers.h"
 
-#include "audit/corpus/table.h"
+#include "base/table.h"
 
 #include <ctype.h>
 #include <stdlib.h>

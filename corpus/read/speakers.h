@@ -1,8 +1,8 @@
 /* What is known of each speaker. */
-#ifndef AUDIT_CORPUS_SPEAKERS_H
-#define AUDIT_CORPUS_SPEAKERS_H
+#ifndef CORPUS_READ_SPEAKERS_H
+#define CORPUS_READ_SPEAKERS_H
 
-#include "nn/core/pool.h"
+#include "base/pool.h"
 
 /* Names as column_name gives them. Their values are "" where unknown; a sex is "f" or "m" however
  * it was spelt, and values that differ only in case, Unicode form or a full stop share one

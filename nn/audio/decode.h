@@ -2,7 +2,7 @@
 #ifndef NN_AUDIO_DECODE_H
 #define NN_AUDIO_DECODE_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 enum { MIN_SAMPLE_RATE = 1000, MAX_SAMPLE_RATE = 768000, MAX_AUDIO_SECONDS = 3600 };
 #define MAX_AUDIO_BYTES (4LL << 30)

@@ -1,6 +1,6 @@
 #include "nn/audio/fbank.h"
 
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "nn/audio/resample.h"
 
-#include "nn/core/elementary.h"
-#include "nn/core/matrix.h"
+#include "base/elementary.h"
+#include "nn/matrix.h"
 
 #include <math.h>
 #include <pthread.h>

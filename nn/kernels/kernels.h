@@ -3,8 +3,8 @@
 #ifndef NN_KERNELS_KERNELS_H
 #define NN_KERNELS_KERNELS_H
 
-#include "nn/core/matrix.h"
-#include "nn/core/status.h"
+#include "base/status.h"
+#include "nn/matrix.h"
 
 #include <stdbool.h>
 #include <stdint.h>

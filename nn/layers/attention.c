@@ -1,6 +1,6 @@
 #include "nn/layers/attention.h"
 
-#include "nn/core/elementary.h"
+#include "base/elementary.h"
 
 #include <math.h>
 #include <string.h>

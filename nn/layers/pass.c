@@ -1,6 +1,6 @@
 #include "nn/layers/pass.h"
 
-#include "nn/core/clock.h"
+#include "base/clock.h"
 
 #include <assert.h>
 #include <stdarg.h>

@@ -6,7 +6,7 @@
 #ifndef NN_LAYERS_PASS_H
 #define NN_LAYERS_PASS_H
 
-#include "nn/core/parallel.h"
+#include "base/parallel.h"
 #include "nn/kernels/kernels.h"
 
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "audit/extract/embeddings.h"
+#include "corpus/extract/embeddings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

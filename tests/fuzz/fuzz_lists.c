@@ -1,7 +1,7 @@
 /* The input as a manifest, a speaker table and, cut at form feeds, the files of a Kaldi folder. */
 #include "tests/fuzz/fuzz.h"
 
-#include "audit/corpus/corpus.h"
+#include "corpus/read/corpus.h"
 
 #include <string.h>
 #include <sys/stat.h>

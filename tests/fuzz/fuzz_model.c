@@ -2,8 +2,8 @@
  * parsed; fixed values follow it. A seed is the header of a converted fixture:
  *
  *     head -c $((8 + $(od -An -tu8 -N8 FILE))) FILE | tail -c +9 */
-#include "nn/core/random.h"
-#include "nn/core/status.h"
+#include "base/random.h"
+#include "base/status.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <ctype.h>

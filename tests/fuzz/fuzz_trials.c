@@ -2,10 +2,10 @@
  * input into a score list and its trial list. */
 #include "tests/fuzz/fuzz.h"
 
-#include "audit/corpus/trials.h"
-#include "audit/metrics/calibration.h"
-#include "audit/metrics/overlap.h"
-#include "audit/metrics/resample.h"
+#include "audit/trials/trials.h"
+#include "metrics/calibration.h"
+#include "metrics/overlap.h"
+#include "metrics/resample.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Stands in for libFuzzer in `make test`: runs a target once on each file named. */
 #include "tests/fuzz/fuzz.h"
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  *
  * usage: hub FOLDER serve|forbid|cut|redirect
  * Prints its port, and then logs each request on standard error. It ends after a few minutes. */
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <arpa/inet.h>
 #include <signal.h>

@@ -2,9 +2,9 @@
 #ifndef TESTS_UNIT_FIXTURES_H
 #define TESTS_UNIT_FIXTURES_H
 
-#include "nn/core/pool.h"
+#include "base/file.h"
+#include "base/pool.h"
 #include "tests/unit/unit.h"
-#include "weights/file.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 
 #include "tests/unit/unit.h"
 
-#include "weights/file.h"
+#include "base/file.h"
 
 #include <jansson.h>
 #include <stdlib.h>

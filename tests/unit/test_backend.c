@@ -1,5 +1,5 @@
 #include "audit/attack/backend.h"
-#include "nn/core/random.h"
+#include "base/random.h"
 #include "tests/unit/unit.h"
 
 enum { ROWS = 40, TRAINED = 24, CLASSES = 4, LONG = 75 };

@@ -1,7 +1,7 @@
 #include "tests/unit/fixtures.h"
 
-#include "audit/corpus/corpus.h"
-#include "audit/extract/plan.h"
+#include "corpus/extract/plan.h"
+#include "corpus/read/corpus.h"
 
 static struct corpus_options options;
 static struct problems problems;

@@ -1,6 +1,6 @@
 /* Against the C library in long double. */
-#include "nn/core/elementary.h"
-#include "nn/core/random.h"
+#include "base/elementary.h"
+#include "base/random.h"
 #include "tests/unit/unit.h"
 
 #include <float.h>

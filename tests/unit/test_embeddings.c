@@ -1,6 +1,6 @@
 #include "tests/unit/fixtures.h"
 
-#include "audit/extract/embeddings.h"
+#include "corpus/extract/embeddings.h"
 
 #include <float.h>
 

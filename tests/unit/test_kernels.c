@@ -1,7 +1,7 @@
 /* Every kernel of every ISA that this CPU has: the same bits as the portable one, close to a plain
  * computation in double, and no byte written outside its output. */
-#include "nn/core/pool.h"
-#include "nn/core/random.h"
+#include "base/pool.h"
+#include "base/random.h"
 #include "nn/layers/strassen.h"
 #include "tests/unit/unit.h"
 #include "weights/quantised.h"

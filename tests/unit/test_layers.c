@@ -1,7 +1,7 @@
 /* The front end and the layers that have a rule of their own, against figures from upstream. */
+#include "base/elementary.h"
 #include "nn/audio/fbank.h"
 #include "nn/audio/resample.h"
-#include "nn/core/elementary.h"
 #include "nn/layers/attention.h"
 #include "tests/unit/unit.h"
 

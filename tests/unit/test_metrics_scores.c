@@ -1,12 +1,12 @@
 /* The score metrics, against published vectors and other toolkits (tests/reference/metrics.py). */
 #include "tests/unit/unit.h"
 
-#include "audit/metrics/calibration.h"
-#include "audit/metrics/det.h"
-#include "audit/metrics/fairness.h"
-#include "audit/metrics/overlap.h"
-#include "audit/metrics/statistics.h"
-#include "nn/core/random.h"
+#include "base/random.h"
+#include "metrics/calibration.h"
+#include "metrics/det.h"
+#include "metrics/fairness.h"
+#include "metrics/overlap.h"
+#include "metrics/statistics.h"
 #include "tests/unit/oracle.h"
 
 static struct trial items[20000];

@@ -1,14 +1,14 @@
 /* Intervals, tests and the measures of single speakers. bench/simulate.c checks the coverage. */
 #include "tests/unit/unit.h"
 
-#include "audit/metrics/classification.h"
-#include "audit/metrics/det.h"
-#include "audit/metrics/gaps.h"
-#include "audit/metrics/identification.h"
-#include "audit/metrics/resample.h"
-#include "audit/metrics/statistics.h"
-#include "audit/metrics/words.h"
-#include "nn/core/random.h"
+#include "base/random.h"
+#include "metrics/classification.h"
+#include "metrics/det.h"
+#include "metrics/gaps.h"
+#include "metrics/identification.h"
+#include "metrics/resample.h"
+#include "metrics/statistics.h"
+#include "metrics/words.h"
 #include "tests/unit/oracle.h"
 
 enum { SPEAKERS = 20, TRIALS = 4000 };

@@ -1,7 +1,7 @@
 /* The public API's promises, on small seeded models. */
+#include "base/random.h"
 #include "models/architecture.h"
 #include "models/handles.h"
-#include "nn/core/random.h"
 #include "tests/unit/unit.h"
 
 /* Several blocks of the stem, and more frames than a chunk. */

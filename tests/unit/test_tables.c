@@ -1,8 +1,8 @@
 #include "tests/unit/fixtures.h"
 
-#include "audit/corpus/lines.h"
-#include "audit/corpus/speakers.h"
-#include "audit/corpus/table.h"
+#include "base/lines.h"
+#include "base/table.h"
+#include "corpus/read/speakers.h"
 
 static struct pool pool;
 

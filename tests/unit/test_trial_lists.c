@@ -1,8 +1,8 @@
 /* What tests/cli/test_eval.sh cannot see: the exact scores and the ids of a list. */
 #include "tests/unit/unit.h"
 
-#include "audit/corpus/trials.h"
-#include "nn/core/random.h"
+#include "audit/trials/trials.h"
+#include "base/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>

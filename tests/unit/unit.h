@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_UNIT_H
 #define TESTS_UNIT_UNIT_H
 
-#include "nn/core/status.h"
+#include "base/status.h"
 
 #include <math.h>
 #include <setjmp.h>

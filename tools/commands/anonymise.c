@@ -1,7 +1,7 @@
 #include "tools/commands.h"
 
-#include "audit/anonymise/anonymise.h"
-#include "audit/anonymise/mcadams.h"
+#include "corpus/anonymise/anonymise.h"
+#include "corpus/anonymise/mcadams.h"
 #include "tools/batch.h"
 
 #include <math.h>

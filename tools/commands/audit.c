@@ -1,9 +1,9 @@
-#include "audit/audit.h"
-#include "audit/results/grid.h"
-#include "audit/results/terminal.h"
+#include "audit/run/audit.h"
+#include "base/file.h"
+#include "report/grid.h"
+#include "report/terminal.h"
 #include "tools/audit_options.h"
 #include "tools/commands.h"
-#include "weights/file.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "tools/commands.h"
 
+#include "base/clock.h"
+#include "base/random.h"
 #include "models/architecture.h"
 #include "models/handles.h"
-#include "nn/core/clock.h"
-#include "nn/core/random.h"
 #include "weights/catalogue.h"
 
 #include <math.h>

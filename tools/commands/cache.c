@@ -1,6 +1,6 @@
 #include "tools/commands.h"
 
-#include "audit/extract/cache.h"
+#include "corpus/extract/cache.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "tools/commands.h"
 
-#include "audit/corpus/table.h"
+#include "base/table.h"
 #include "tools/inference.h"
 
 static size_t likeliest(const vl_model *model, const float *probabilities)

@@ -1,6 +1,6 @@
 #include "tools/commands.h"
 
-#include "audit/extract/embeddings.h"
+#include "corpus/extract/embeddings.h"
 #include "tools/inference.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "tools/commands.h"
 
-#include "audit/corpus/lines.h"
 #include "audit/eval/eval.h"
-#include "audit/results/results.h"
+#include "base/lines.h"
+#include "results/results.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "tools/commands.h"
 
+#include "base/digest.h"
+#include "base/elementary.h"
+#include "base/random.h"
 #include "models/architecture.h"
 #include "models/model.h"
-#include "nn/core/elementary.h"
-#include "nn/core/random.h"
-#include "weights/digest.h"
 
 #include <stdio.h>
 #include <string.h>
