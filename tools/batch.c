@@ -42,7 +42,7 @@ void batch_step(struct batch *batch, const char *label)
     batch->progress = progress_start(label, batch->call->quiet);
 }
 
-/* Every error is shown, even under --quiet: nothing is left out in silence. */
+/* Every error and doubt is shown, even under --quiet: nothing is left out in silence. */
 static void show_problems(struct batch *batch)
 {
     struct problems *problems = &batch->problems;
@@ -52,6 +52,8 @@ static void show_problems(struct batch *batch)
         if (problem->severity == PROBLEM_ERROR)
             fprintf(stderr, "voxleak: %s%s\n", batch->skip_bad ? "skipped: " : "",
                     problem->message);
+        else if (problem->severity == PROBLEM_DOUBT)
+            fprintf(stderr, "voxleak: warning: %s\n", problem->message);
         else if (problem->severity == PROBLEM_NOTICE)
             notice(batch->call, "%s", problem->message);
         else if (++warnings <= MAX_WARNINGS_SHOWN)

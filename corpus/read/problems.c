@@ -21,3 +21,19 @@ vl_status problems_add(struct problems *problems, enum severity severity, const 
     problems->errors += severity == PROBLEM_ERROR;
     return VL_OK;
 }
+
+vl_status problems_doubt(struct problems *problems, const char *corpus, const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    const char *name = pool_strdup(&problems->pool, corpus);
+    if (!name)
+        return VL_ERROR_MEMORY;
+    TRY(problems_add(problems, PROBLEM_DOUBT, "%s", message));
+    problems->items[problems->count - 1].corpus = name;
+    return VL_OK;
+}
