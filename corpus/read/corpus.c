@@ -266,7 +266,8 @@ vl_status set_segment(const struct corpus *corpus, struct utterance *utterance, 
                                  "'%s' runs from '%s' to '%s'; give a start and a later end, in "
                                  "seconds",
                                  utterance->id, start, end);
-    utterance->segment = (struct segment){segment.start, segment.end == -1 ? 0 : segment.end};
+    utterance->segment.start = segment.start;
+    utterance->segment.end = segment.end == -1 ? 0 : segment.end;
     utterance->place = utterance->id;
     return VL_OK;
 }

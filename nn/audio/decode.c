@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,7 +30,8 @@ struct decoder {
     off_t size;
     SNDFILE *file;
     SF_INFO info;
-    bool length_is_exact;    /* else info.frames is a guess, or SF_COUNT_MAX */
+    bool length_is_exact; /* else info.frames is a guess, or SF_COUNT_MAX */
+    int channel;
     sf_count_t first, count; /* the frames wanted */
 };
 
@@ -81,6 +83,25 @@ static vl_status make_seekable(int descriptor, struct decoder *decoder)
         return system_failure("read");
     decoder->size = is_regular ? info.st_size : 0;
     return is_regular ? VL_OK : spool(descriptor, decoder);
+}
+
+/* Puts a copy of the WAV at `offset` in the place of the archive that holds it. */
+static vl_status extract_member(struct decoder *decoder, off_t offset)
+{
+    struct {
+        char tag[4];
+        uint32_t size;
+    } head;
+    int archive = decoder->descriptor;
+    if (pread(archive, &head, sizeof head, offset) != sizeof head ||
+        memcmp(head.tag, "RIFF", 4) != 0)
+        return FAIL(VL_ERROR_FORMAT, "no WAV begins at byte %lld", (long long)offset);
+    decoder->descriptor = memfd_create("audio", MFD_CLOEXEC);
+    decoder->size = sendfile(decoder->descriptor, archive, &offset, sizeof head + head.size);
+    bool copied = decoder->size >= 0 && lseek(decoder->descriptor, 0, SEEK_SET) == 0;
+    vl_status status = copied ? VL_OK : system_failure("read");
+    close(archive);
+    return status;
 }
 
 /* The bytes at `offset`, padded with zeros and so also a string. */
@@ -192,7 +213,13 @@ static vl_status decoder_open(int descriptor, struct segment segment, struct dec
 {
     *decoder = (struct decoder){.descriptor = -1};
     TRY(make_seekable(descriptor, decoder));
+    if (segment.offset > 0)
+        TRY(extract_member(decoder, segment.offset));
     TRY(read_header(decoder));
+    if (segment.channel > decoder->info.channels)
+        return FAIL(VL_ERROR_AUDIO, "it has no channel %d, only %d", segment.channel,
+                    decoder->info.channels);
+    decoder->channel = segment.channel;
     return select_frames(decoder, segment);
 }
 
@@ -242,7 +269,10 @@ static vl_status read_frames(const struct decoder *decoder, struct audio *audio)
                 return FAIL_MEMORY();
             audio->samples = grown;
         }
-        mix_down(block, frames, channels, audio->samples + audio->count);
+        if (decoder->channel == 0)
+            mix_down(block, frames, channels, audio->samples + audio->count);
+        for (size_t i = 0; decoder->channel > 0 && i < frames; i++)
+            audio->samples[audio->count + i] = block[i * channels + (size_t)decoder->channel - 1];
         audio->count += frames;
     }
     return VL_OK;

@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+#include <stdint.h>
+
 enum { MIN_SAMPLE_RATE = 1000, MAX_SAMPLE_RATE = 768000, MAX_AUDIO_SECONDS = 3600 };
 #define MAX_AUDIO_BYTES (4LL << 30)
 
@@ -14,12 +16,14 @@ struct audio {
     int rate;
 };
 
-/* A part of a recording, in seconds. An end of 0 is the recording's, so {0} is all of it. */
+/* The part of a file that is wanted. {0} is all of it. */
 struct segment {
-    double start, end;
+    double start, end; /* seconds; an end of 0 is the recording's */
+    int channel;       /* from 1; 0 averages them */
+    int64_t offset;    /* the byte at which the recording begins, as in Kaldi's FILE.ark:OFFSET */
 };
 
-/* Averages the channels, and refuses a file that holds less than its header promises. The path
+/* Refuses a file that holds less than its header promises. The path
  * may be a pipe, or "-" for standard input. */
 vl_status audio_read(const char *path, struct audio *audio);
 vl_status audio_read_segment(const char *path, struct segment segment, struct audio *audio);
