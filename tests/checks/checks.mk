@@ -11,8 +11,8 @@ SHELL_FILES = $(shell grep -lsE '^.(!/usr/bin/env bash| shellcheck shell=)' /dev
 	$(filter-out %.md tests/%.sh,$(FILES)))
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 
-.PHONY: lint lint-format lint-tidy lint-python lint-shell format sanitise
-lint: lint-format lint-tidy lint-python lint-shell
+.PHONY: lint lint-format lint-includes lint-tidy lint-python lint-shell format sanitise
+lint: lint-format lint-includes lint-tidy lint-python lint-shell
 
 format:
 	$(if $(C_FILES),@$(CLANG_FORMAT) -i $(C_FILES))
@@ -20,6 +20,9 @@ format:
 
 lint-format:
 	$(if $(C_FILES),@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES))
+
+lint-includes:
+	$(if $(C_FILES),@tests/checks/includes $(C_FILES))
 
 lint-tidy:
 	$(if $(filter %.c,$(FILES)),@$(MAKE) --keep-going $(addprefix tidy/,$(filter %.c,$(FILES))))
