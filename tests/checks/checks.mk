@@ -4,7 +4,7 @@ CLANG_TIDY ?= clang-tidy
 RUFF ?= ruff
 MYPY ?= mypy
 
-FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard))
+FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard ':!tests/compat/releases'))
 C_FILES = $(filter %.c %.h,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 SHELL_FILES = $(shell grep -lsE '^.(!/usr/bin/env bash| shellcheck shell=)' /dev/null \
