@@ -32,9 +32,6 @@ call anonymise.json anonymise in/voices -o out/anonymised --key secret --per spe
 call trace.json trace -m asr in/voices/s1/1.wav -o out/trace --keep lm_head --json
 call diff.json diff stored/trace out/trace --json
 
-call eval.json eval in/scores --trials stored/audit/trials/speaker.trials --utt2spk in/utt2spk \
-    --speakers in/speakers.tsv --by sex --replicates 100 --det out/det.csv --json
-
 audit=(audit --original in/corpus.tsv --level leaky=fixed --replicates 50
     --embeddings original:x=in/original.timbre.tsv --embeddings leaky:x=in/leaky.timbre.tsv)
 call audit.terminal "${audit[@]}" -o out/audit --by sex --variations 3 \
@@ -48,6 +45,9 @@ for format in tsv npz ark; do
         --embeddings "original:x=stored/embeddings.$format"
 done
 call audio.json audit --original in/voices --system b2=stored/anonymised -m e-vpc -o audio --no-cache --json
+
+call eval.json eval in/scores --trials stored/audit/trials/speaker.trials --utt2spk in/utt2spk \
+    --speakers in/speakers.tsv --by sex --replicates 100 --det out/det.csv --json
 
 call wrong-call.terminal embed --no-such-flag
 call failure.terminal embed -m e-vpc in/missing.wav
