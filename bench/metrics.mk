@@ -1,4 +1,4 @@
-#   make simulate     the coverage of the intervals and the error rates of the gap test
+#   make simulate     the coverage of the intervals and the error rates of the verdicts and the gap test
 #   make bench-eval   the time and memory that `voxleak eval` takes on 1 and 10 million trials
 .PHONY: simulate bench-eval
 

@@ -2,12 +2,15 @@
 
 #include "base/elementary.h"
 #include "base/random.h"
+#include "base/sizes.h"
 #include "metrics/statistics.h"
 
 #include <stdlib.h>
 
-static const double TAILS = 0.05;
 static const double HARD_SPEAKER_RATE = 0.23; /* chosen with bench/simulate.c */
+static const double NO_SPREAD = 1e-9;         /* a margin below it is rounding error */
+
+enum { MOST_SPEAKERS_NEEDED = 10000 };
 
 /* ---- Draws ---- */
 
@@ -95,6 +98,9 @@ vl_status estimate_ratio(struct pool *pool, const struct bootstrap *bootstrap, c
         estimate->cases += (size_t)wholes[s];
     }
     estimate->value = weighted_ratio(parts, wholes, NULL, speakers);
+    if (estimate->value > 0 && estimate->value < 1 && estimate->cases > 0)
+        estimate->least_error =
+            sqrt(estimate->value * (1 - estimate->value) / (double)estimate->cases);
     for (size_t r = 0; r < estimate->count; r++)
         estimate->replicates[r] =
             weighted_ratio(parts, wholes, bootstrap->weights + r * speakers, speakers);
@@ -109,17 +115,26 @@ vl_status estimate_mean(struct pool *pool, const struct estimate *estimates, siz
                               .replicates = POOL_NEW(pool, double, estimates[0].count)};
     if (!mean->replicates)
         return VL_ERROR_MEMORY;
+    double squares = 0;
     for (size_t i = 0; i < count; i++) {
+        squares += estimates[i].least_error * estimates[i].least_error;
         mean->value += estimates[i].value / (double)count;
         mean->speakers += estimates[i].speakers;
         mean->cases += estimates[i].cases;
         for (size_t r = 0; r < mean->count; r++)
             mean->replicates[r] += estimates[i].replicates[r] / (double)count;
     }
+    mean->least_error = sqrt(squares) / (double)count;
     return VL_OK;
 }
 
 /* ---- Intervals ---- */
+
+/* A difference of two rates lies between -1 and 1. */
+static struct interval within_one(struct interval interval)
+{
+    return (struct interval){fmax(interval.low, -1), fmin(interval.high, 1), interval.undefined};
+}
 
 static size_t count_undefined(const struct estimate *estimate)
 {
@@ -129,61 +144,69 @@ static size_t count_undefined(const struct estimate *estimate)
     return undefined;
 }
 
-static double standard_error(const struct estimate *estimate)
+double standard_error(const struct estimate *estimate)
 {
-    if (isnan(estimate->value) || estimate->speakers < 2 ||
+    if (isnan(estimate->value) || estimate->speakers < VERDICT_SPEAKERS ||
         2 * count_undefined(estimate) > estimate->count)
         return NAN;
     return deviation_of(estimate->replicates, estimate->count);
 }
 
-/* Wilson's interval for a share of `size` independent cases, where reach = critical^2 / size. */
-static void wilson_interval(double share, double reach, struct interval *interval)
+/* The share of cases that could differ although none was seen to: Wilson's bound on a rate of 0.
+ * Nothing then shows how far a speaker's cases go together. They are worth between one each and
+ * one for each speaker, so take the geometric mean. */
+static double unseen_share(size_t speakers, size_t cases, double critical)
 {
-    double centre = share + reach / 2;
-    double half = sqrt(reach * share * (1 - share) + reach * reach / 4);
-    interval->low = fmin(fmax((centre - half) / (1 + reach), 0), share);
-    interval->high = fmax(fmin((centre + half) / (1 + reach), 1), share);
+    double size = sqrt((double)speakers * fmax((double)cases, (double)speakers));
+    return critical * critical / (size + critical * critical);
 }
 
-/* A rate near 0 comes from a few hard speakers. A sample that has none of them shows a small rate
- * and a small deviation too, so the far end also allows for one such speaker. Likewise near 1. */
-static void logit_interval(double rate, double margin, size_t speakers, struct interval *interval)
+/* What a margin on the log or logit scale multiplies by. Where one speaker holds nearly all the
+ * errors, the exponential runs far past any exact bound; the line stays just beyond Poisson's. */
+static double rise(double margin)
 {
-    double factor = fixed_exp(margin / (rate * (1 - rate)));
-    double below = rate - rate / (rate + (1 - rate) * factor);
-    double above = rate / (rate + (1 - rate) / factor) - rate;
-    double unseen = HARD_SPEAKER_RATE * (1 - 2 * rate) * (1 - 2 * rate) / (double)speakers;
-    double *far = rate < 0.5 ? &above : &below;
-    *far = sqrt(*far * *far + unseen * unseen);
-    interval->low = fmax(rate - below, 0);
-    interval->high = fmin(rate + above, 1);
+    return fmin(fixed_exp(margin), 1 + 2 * margin);
+}
+
+/* For a rate of at most a half. One near 0 comes from a few hard speakers. A sample that has none
+ * of them shows a small rate and a small deviation too, so the upper end allows for one. */
+static struct interval logit_interval(double rate, double margin, size_t speakers)
+{
+    double on_logits = margin / (rate * (1 - rate));
+    double above = rate / (rate + (1 - rate) / rise(on_logits)) - rate;
+    double hard = HARD_SPEAKER_RATE * (1 - 2 * rate) * (1 - 2 * rate) / (double)speakers;
+    return (struct interval){.low = rate / (rate + (1 - rate) * fixed_exp(on_logits)),
+                             .high = fmin(rate + sqrt(above * above + hard * hard), 1)};
 }
 
 /* Percentiles of the replicates are too narrow with few speakers, and lean the wrong way. So only
  * their deviation is used, with Student's t, on a scale where the error is nearly symmetric. */
-static struct interval interval_with_tails(const struct estimate *estimate, double tails)
+struct interval interval_with_tails(const struct estimate *estimate, double tails)
 {
-    struct interval interval = {NAN, NAN, count_undefined(estimate)};
     double value = estimate->value, error = standard_error(estimate);
     if (isnan(error))
-        return interval;
-    double critical = student_critical(tails, estimate->speakers - 1), margin = critical * error;
+        return (struct interval){NAN, NAN, count_undefined(estimate)};
+    double critical = student_critical(tails, estimate->speakers - 1);
+    double unseen = unseen_share(estimate->speakers, estimate->cases, critical);
+    double margin = fmax(critical * error, -probit(tails / 2) * estimate->least_error);
+    margin = margin > NO_SPREAD ? margin : unseen;
 
-    if (estimate->range == RANGE_ANY || (estimate->range == RANGE_POSITIVE && value > 0)) {
-        bool linear = estimate->range == RANGE_ANY;
-        interval.low = linear ? value - margin : value / fixed_exp(margin / value);
-        interval.high = linear ? value + margin : value * fixed_exp(margin / value);
-    } else if (value <= 0 || value >= 1) {
-        /* Without one error, nothing shows how far a speaker's cases go together. They are worth
-         * between one each and one for each speaker, so take the geometric mean. */
-        double speakers = (double)estimate->speakers;
-        double size = sqrt(speakers * fmax((double)estimate->cases, speakers));
-        wilson_interval(value, critical * critical / size, &interval);
+    struct interval interval = {.low = value - margin, .high = value + margin};
+    bool is_high_rate = estimate->range == RANGE_RATE && value > 0.5;
+    value = is_high_rate ? 1 - value : value;
+    if (estimate->range == RANGE_CHANGE) {
+        interval = within_one(interval);
+    } else if (value <= 0) {
+        interval = (struct interval){.low = 0, .high = unseen};
     } else {
-        logit_interval(value, margin, estimate->speakers, &interval);
+        interval = estimate->range == RANGE_RATE
+                       ? logit_interval(value, margin, estimate->speakers)
+                       : (struct interval){.low = value / fixed_exp(margin / value),
+                                           .high = value * rise(margin / value)};
+        interval.high = fmax(interval.high, unseen); /* one error proves no more than none does */
     }
-    return interval;
+    interval.undefined = count_undefined(estimate);
+    return is_high_rate ? mirror_interval(interval) : interval;
 }
 
 struct interval interval_of(const struct estimate *estimate)
@@ -191,41 +214,28 @@ struct interval interval_of(const struct estimate *estimate)
     return interval_with_tails(estimate, TAILS);
 }
 
-/* The tails at which the intervals of all the estimates hold together 95% of the time. It lies
- * between one estimate's and Bonferroni's, as the replicates move together or apart. */
-static double joint_tails(const struct estimate *estimates, size_t count)
+/* A margin falls with Student's t and the root of the number of speakers. */
+static double margin_for(size_t speakers)
 {
-    size_t replicates = estimates[0].count, varying = 0;
-    double *largest = calloc(replicates + 1, sizeof *largest);
-    if (!largest)
-        return TAILS / (double)count;
-    for (size_t i = 0; i < count; i++) {
-        double error = standard_error(&estimates[i]);
-        double mean = mean_of(estimates[i].replicates, replicates);
-        varying += error > 0;
-        for (size_t r = 0; error > 0 && r < replicates; r++)
-            largest[r] = fmax(largest[r], fabs(estimates[i].replicates[r] - mean) / error);
+    return student_critical(TAILS, speakers - 1) / sqrt((double)speakers);
+}
+
+size_t speakers_needed(double value, struct interval interval, size_t speakers, double least,
+                       double most)
+{
+    if (!(least < value && value < most) || isnan(interval.low) || speakers < 2)
+        return 0;
+    double excess =
+        fmax((value - interval.low) / (value - least), (interval.high - value) / (most - value));
+    double wanted = margin_for(speakers) / excess;
+    size_t needed = speakers;
+    for (size_t step = 1; margin_for(needed) > wanted; needed += step - needed % step) {
+        if (needed >= MOST_SPEAKERS_NEEDED)
+            return 0;
+        while (needed >= 20 * step)
+            step *= 10;
     }
-    double tails = 2 * normal_cdf(-quantile_of(largest, replicates, 1 - TAILS));
-    free(largest);
-    return varying > 1 ? fmax(fmin(tails, TAILS), TAILS / (double)varying) : TAILS;
-}
-
-struct interval interval_of_pick(const struct estimate *estimates, size_t count, size_t picked)
-{
-    return interval_with_tails(&estimates[picked], joint_tails(estimates, count));
-}
-
-size_t strongest_eer(const struct estimate *estimates, size_t count)
-{
-    size_t strongest = count;
-    double furthest = -1;
-    for (size_t i = 0; i < count; i++)
-        if (fabs(estimates[i].value - 0.5) > furthest) {
-            furthest = fabs(estimates[i].value - 0.5);
-            strongest = i;
-        }
-    return strongest;
+    return needed;
 }
 
 struct difference paired_difference(const struct estimate *a, const struct estimate *b)
@@ -242,12 +252,16 @@ struct difference paired_difference(const struct estimate *a, const struct estim
         squares += step * (difference - mean);
     }
     size_t speakers = a->speakers < b->speakers ? a->speakers : b->speakers;
-    if (isnan(result.value) || speakers < 2 || used < 2 || 2 * result.interval.undefined > a->count)
+    if (isnan(result.value) || speakers < VERDICT_SPEAKERS || used < 2 ||
+        2 * result.interval.undefined > a->count)
         return result;
-    double error = sqrt(squares / (used - 1));
-    double margin = student_critical(TAILS, speakers - 1) * error;
-    result.interval.low = result.value - margin;
-    result.interval.high = result.value + margin;
+    double error = sqrt(squares / (used - 1)), critical = student_critical(TAILS, speakers - 1);
+    if (critical * error <= NO_SPREAD)
+        error = unseen_share(speakers, min_size(a->cases, b->cases), critical) / critical;
+    result.interval.low = result.value - critical * error;
+    result.interval.high = result.value + critical * error;
+    if (a->range == RANGE_RATE && b->range == RANGE_RATE)
+        result.interval = within_one(result.interval);
     result.p = result.value == 0 ? 1 : student_tails(result.value / error, speakers - 1);
     return result;
 }

@@ -8,8 +8,10 @@
 enum {
     DEFAULT_REPLICATES = 1000,
     FEW_SPEAKERS = 10,   /* a group with fewer is flagged */
-    VERDICT_SPEAKERS = 5 /* a group with fewer gets no verdict */
+    VERDICT_SPEAKERS = 5 /* a group with fewer gets no interval and no verdict */
 };
+
+#define TAILS 0.05 /* how often an interval may miss */
 
 struct bootstrap {
     size_t speakers, replicates;
@@ -23,7 +25,7 @@ vl_status draw_bootstrap(struct pool *pool, size_t speakers, const struct groupi
                          size_t replicates, uint64_t seed, int threads,
                          struct bootstrap *bootstrap);
 
-enum range { RANGE_RATE /* 0 to 1 */, RANGE_POSITIVE, RANGE_ANY };
+enum range { RANGE_RATE /* 0 to 1 */, RANGE_POSITIVE, RANGE_CHANGE /* -1 to 1 */ };
 
 struct estimate {
     double value; /* on all the data */
@@ -32,6 +34,7 @@ struct estimate {
     size_t count;       /* of replicates */
     double *replicates; /* NaN where a draw left the value undefined */
     size_t cases;       /* the targets, utterances or words behind it */
+    double least_error; /* the standard error if they were independent; speakers only add to it */
 };
 
 /* An estimate with room for its replicates. */
@@ -49,17 +52,40 @@ vl_status estimate_mean(struct pool *pool, const struct estimate *estimates, siz
                         struct estimate *mean);
 
 struct interval {
-    double low, high; /* 95%; NaN with under 2 speakers, or when most replicates are undefined */
+    double low, high; /* 95%; NaN with under 5 speakers, or when most replicates are undefined */
     size_t undefined; /* replicates left out */
 };
 
 struct interval interval_of(const struct estimate *estimate);
+struct interval interval_with_tails(const struct estimate *estimate, double tails);
 
-/* The interval of estimates[picked], widened so that it holds however that one was picked. */
+/* NaN where there is no interval. */
+double standard_error(const struct estimate *estimate);
+
+/* Of 1 - x, from that of x. */
+static inline struct interval mirror_interval(struct interval interval)
+{
+    return (struct interval){1 - interval.high, 1 - interval.low, interval.undefined};
+}
+
+/* About how many speakers would bring an interval, which rests on `speakers`, within [least, most]
+ * if the value stayed where it is. A round number; either bound may be infinite. 0 if there is no
+ * interval, or if the value lies outside or so near a bound that 10,000 would not do. */
+size_t speakers_needed(double value, struct interval interval, size_t speakers, double least,
+                       double most);
+
+/* ---- The strongest of several attackers (strongest.c) ---- */
+
+/* The EER furthest from 0.5, on either side. `count` if none has a value. */
+size_t strongest_eer(const struct estimate *estimates, size_t count);
+
+/* The interval for the true EER of whichever attacker is truly the strongest, on the side of 0.5
+ * where the one that strongest_eer `picked` lies. It excludes 0.5 only if some attacker beats
+ * chance by more than picking explains, and lies within 0.5 +- d only if every attacker's own
+ * interval does. */
 struct interval interval_of_pick(const struct estimate *estimates, size_t count, size_t picked);
 
-/* The strongest attacker: the EER furthest from 0.5, on either side. `count` if none has one. */
-size_t strongest_eer(const struct estimate *estimates, size_t count);
+/* ---- Differences ---- */
 
 struct difference {
     double value; /* a - b */

@@ -35,23 +35,26 @@ static vl_status measure_class(struct pool *pool, const struct bootstrap *bootst
                                const struct votes *votes, size_t label, struct class_result *result)
 {
     const double *given = votes->counts + label * votes->speakers;
-    double *own = POOL_NEW(pool, double, votes->speakers), hits = 0, predicted = 0;
+    double *own = POOL_NEW(pool, double, votes->speakers), hits = 0, predicted = 0, utterances = 0;
     if (!own)
         return VL_ERROR_MEMORY;
     for (size_t s = 0; s < votes->speakers; s++) {
         own[s] = votes->truth[s] == label ? votes->utterances[s] : 0;
         hits += votes->truth[s] == label ? given[s] : 0;
         predicted += given[s];
+        utterances += votes->utterances[s];
         result->utterances += (size_t)own[s];
     }
     result->precision = hits / predicted;
 
     struct estimate *recall = &result->recall, *excess = &result->excess;
     TRY(estimate_ratio(pool, bootstrap, given, own, RANGE_RATE, recall));
-    TRY(estimate_ratio(pool, bootstrap, given, votes->utterances, RANGE_ANY, excess));
+    TRY(estimate_ratio(pool, bootstrap, given, votes->utterances, RANGE_CHANGE, excess));
     result->predicted_share = excess->value;
     excess->value = recall->value - excess->value;
     excess->speakers = recall->speakers;
+    excess->cases = recall->cases;
+    excess->least_error = (1 - (double)recall->cases / utterances) * recall->least_error;
     for (size_t r = 0; r < excess->count; r++)
         excess->replicates[r] = recall->replicates[r] - excess->replicates[r];
     return VL_OK;

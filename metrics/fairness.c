@@ -35,6 +35,7 @@ static vl_status estimate_cost(struct pool *pool, const struct bootstrap *bootst
     *point = sweep_point(&influences.sweep);
     cost->value = detection_cost(costs, *point);
     cost->speakers = influences.with_targets;
+    cost->cases = trials->targets;
     for (size_t r = 0; r < cost->count; r++)
         cost->replicates[r] = cost->value;
     add_influences(&influences, bootstrap, costs.false_positive * (1 - costs.target_prior),

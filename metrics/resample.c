@@ -153,6 +153,9 @@ vl_status estimate_eer(struct pool *pool, const struct bootstrap *bootstrap,
     TRY(new_estimate(pool, bootstrap, RANGE_RATE, estimate));
     TRY(equal_error_rate(trials, variant, &estimate->value));
     estimate->cases = trials->targets;
+    if (has_both_classes(trials)) /* that of the mean of the two error rates */
+        estimate->least_error = sqrt(estimate->value * (1 - estimate->value) / 4 *
+                                     (1.0 / trials->targets + 1.0 / trials->nontargets));
 
     struct pool scratch = {0};
     struct replication run = {.bootstrap = bootstrap, .replicates = estimate->replicates};

@@ -32,9 +32,9 @@ RETRAINED=leaky,tuned,semi-informed,retrained,speaker
 
 finds_what_was_planted() {
     local r=out/results.csv
-    # The headline names the strongest attacker, and its interval pays for the choice.
-    between "$(cell $r $RETRAINED,all,eer_strongest, $LOW)" 0.02 "$(cell $r $RETRAINED,all,eer, $LOW)"
-    [ "$(cell $r $RETRAINED,all,eer_strongest, $LOW)" != "$(cell $r $RETRAINED,all,eer, $LOW)" ]
+    # The headline names the strongest attacker. Its interval pays for the choice, if there is one.
+    same "$(cell $r $RETRAINED,all,eer_strongest, $LOW)" "$(cell $r $RETRAINED,all,eer, $LOW)"
+    same "$(cell $r $RETRAINED,all,eer_strongest, $HIGH)" "$(cell $r $RETRAINED,all,eer, $HIGH)"
     between "$(cell $r leaky,style,semi-informed,fitted,accent,all,eer_strongest,)" 0.3 0.4
     local opaque
     opaque=$(grep '^opaque,.*,speaker,all,eer_strongest,' $r)

@@ -109,6 +109,16 @@ test_finds_the_less_protected_group() {
     exits 2 "no column 'age'; it has: sex, accent" voxleak eval scores --speakers speakers.csv --by age
 }
 
+test_gives_no_interval_under_five_speakers() {
+    two_groups
+    grep '^id\(8\|9\|10\|11\)/' scores >four
+    voxleak eval four --speakers speakers.csv --by sex --json --det det.csv >out
+    same "$(jq -c '[.speakers, .eer]' out)" '[4,0.5]'
+    same "$(jq -c '[.. | objects | to_entries[] | select(.key | test("_(low|high)$")).value] | unique' out)" '[null]'
+    same "$(cut -d, -f4,5 det.csv | sort -u | xargs)" ', low,high'
+    exits 0 'needs 5 speakers' voxleak eval four --speakers speakers.csv
+}
+
 test_takes_speakers_from_utt2spk() {
     two_groups
     tr / x <scores >joined

@@ -1,4 +1,4 @@
-/* Intervals, tests and the measures of single speakers. bench/simulate.c checks the coverage. */
+/* Replicates, tests and the measures of single speakers. */
 #include "tests/unit/unit.h"
 
 #include "base/random.h"
@@ -85,7 +85,7 @@ TEST(det_bands_match_a_full_bootstrap)
         replicates[r] = drawn_curve[16].fnr;
     }
     struct interval full = interval_of(&(struct estimate){
-        curve[16].fnr, RANGE_RATE, SPEAKERS, COUNT_OF(replicates), replicates, trials.targets});
+        curve[16].fnr, RANGE_RATE, SPEAKERS, COUNT_OF(replicates), replicates, trials.targets, 0});
     assert_near((curve[16].high - curve[16].low) / (full.high - full.low), 1, 0.15);
 }
 
@@ -99,44 +99,6 @@ TEST(students_t_agrees_with_scipy)
         assert_near(student_critical(0.05, (size_t)degrees), critical, 1e-9);
     }
     json_decref(cases);
-}
-
-/* 1 to 5 have a mean of 3 and a standard error of sqrt(1/2); t is 2.776 at 4 degrees. */
-TEST(the_interval_of_a_mean_is_students)
-{
-    struct bootstrap bootstrap = bootstrap_of(5, NULL, 1);
-    const double ones[] = {1, 1, 1, 1, 1}, zeros[5] = {0};
-    struct estimate mean, shifted, none;
-    assert_ok(estimate_ratio(&pool, &bootstrap, (double[]){1, 2, 3, 4, 5}, ones, RANGE_ANY, &mean));
-    assert_near(interval_of(&mean).high, 3 + 2.776 * sqrt(0.5), 0.1);
-
-    /* Paired, a shift of 1 that varies by 0.1 stands out, though the two intervals overlap. */
-    assert_ok(estimate_ratio(&pool, &bootstrap, (double[]){2.1, 2.9, 4, 5.1, 5.9}, ones, RANGE_ANY,
-                             &shifted));
-    assert_near(paired_difference(&shifted, &mean).interval.low, 1 - 2.776 * 0.1 / sqrt(5), 0.01);
-    assert_true(paired_difference(&shifted, &mean).p < 0.001);
-
-    /* No hit among five speakers is not a certain 0: Wilson's bound is t^2 / (5 + t^2). */
-    assert_ok(estimate_ratio(&pool, &bootstrap, zeros, ones, RANGE_RATE, &none));
-    assert_near(interval_of(&none).high, 0.6066, 1e-4);
-}
-
-TEST(picking_among_attackers_widens_the_interval)
-{
-    struct bootstrap bootstrap = bootstrap_of(SPEAKERS, NULL, 1);
-    struct estimate eers[4];
-    double parts[SPEAKERS], wholes[SPEAKERS];
-    for (size_t i = 0; i < 4; i++) {
-        for (size_t s = 0; s < SPEAKERS; s++) {
-            parts[s] = 3 + 2 * random_unit(i, s) + (i == 2 ? 3 : 0);
-            wholes[s] = 10;
-        }
-        assert_ok(estimate_ratio(&pool, &bootstrap, parts, wholes, RANGE_RATE, &eers[i]));
-    }
-    assert_int_equal(strongest_eer(eers, 4), 2); /* 70% is further from chance than 40% */
-    assert_true(interval_of_pick(eers, 4, 0).high > interval_of(&eers[0]).high + 0.005);
-    eers[1] = eers[2] = eers[3] = eers[0]; /* four copies are one attacker */
-    assert_near(interval_of_pick(eers, 4, 0).high, interval_of(&eers[0]).high, 0.002);
 }
 
 TEST(holm)
@@ -289,8 +251,6 @@ int main(void)
         cmocka_unit_test(a_replicate_equals_a_pass_over_reweighted_trials),
         cmocka_unit_test(det_bands_match_a_full_bootstrap),
         cmocka_unit_test(students_t_agrees_with_scipy),
-        cmocka_unit_test(the_interval_of_a_mean_is_students),
-        cmocka_unit_test(picking_among_attackers_widens_the_interval),
         cmocka_unit_test(holm),
         cmocka_unit_test(a_planted_gap_is_found_and_no_other),
         cmocka_unit_test(the_permutation_test_is_exact),

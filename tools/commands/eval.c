@@ -94,6 +94,9 @@ static void print_notices(const struct call *call, const json_t *all)
                number(all, "unlisted_speakers"));
     if (!json_object_get(all, "speakers"))
         notice(call, "an interval needs to know the speakers: give --speakers or --utt2spk");
+    else if (number(all, "speakers") < VERDICT_SPEAKERS)
+        notice(call, "an interval needs %d speakers with target trials, and there are %.0f",
+               VERDICT_SPEAKERS, number(all, "speakers"));
 }
 
 static enum exit_code print_result(const struct call *call, const char *path, json_t *result)
