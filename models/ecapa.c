@@ -207,7 +207,7 @@ void bind_ecapa(struct binder *binder, struct network *network)
     skip_tensors(binder, "*.num_batches_tracked");
 
     if (binder->status == VL_OK)
-        *network = (struct network){.waveform.sinc_resampler = true,
+        *network = (struct network){.waveform.resampler = RESAMPLER_SINC,
                                     .min_samples = widest_margin(net) * FBANK_HOP,
                                     .forward = forward,
                                     .weights = net,

@@ -89,7 +89,7 @@ void bind_genaid(struct binder *binder, struct network *network)
     skip_tensors(binder, "2.w.weight"); /* the adversarial speaker head of training */
 
     *network = (struct network){
-        .waveform = {.standardise = true, .epsilon = NORM_EPSILON},
+        .waveform = {.resampler = RESAMPLER_SOXR_HQ, .standardise = true, .epsilon = NORM_EPSILON},
         .min_samples = net->encoder.stem.span,
         .forward = forward,
         .weights = net,

@@ -144,6 +144,7 @@ static vl_status conclude(vl_model **model, vl_status status)
         return status;
     }
     const struct network *network = &(*model)->network;
+    (*model)->info.resamples_at_hq = network->waveform.resampler == RESAMPLER_SOXR_HQ;
     (*model)->info.min_seconds = (double)network->min_samples / MODEL_RATE;
     (*model)->info.max_seconds =
         network->waveform.max_seconds > 0 ? network->waveform.max_seconds : INFINITY;

@@ -7,7 +7,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Raised whenever a change moves any bit of any model's result. */
+/* Raised whenever a change moves any bit of a result, unless cache_key tells those results apart.
+ */
 enum { ARITHMETIC_VERSION = 2 };
 
 struct model_info {
@@ -16,8 +17,9 @@ struct model_info {
     const char *content_hash; /* of the weights, the config and a probe's layer; 64 hex digits */
     vl_precision precision;
     bool is_probe;
-    double min_seconds; /* shorter audio is refused */
-    double max_seconds; /* longer audio is cut by default; INFINITY if it never is */
+    bool resamples_at_hq; /* with soxr, audio that is not at MODEL_RATE */
+    double min_seconds;   /* shorter audio is refused */
+    double max_seconds;   /* longer audio is cut by default; INFINITY if it never is */
 };
 
 const struct model_info *model_info(const vl_model *model);

@@ -9,6 +9,12 @@
 /* Room for unscaled 32-bit PCM, and far from overflowing a squared sum. */
 static const float LARGEST_SAMPLE = 0x1p31F;
 
+static vl_status (*const resamplers[])(struct audio from, int rate, struct audio *to) = {
+    [RESAMPLER_SOXR] = resample_soxr,
+    [RESAMPLER_SOXR_HQ] = resample_soxr_hq,
+    [RESAMPLER_SINC] = resample_sinc,
+};
+
 static vl_status find_peak(const float *samples, size_t count, float *peak)
 {
     float largest = 0;
@@ -70,8 +76,7 @@ static vl_status apply_steps(const struct waveform_steps *steps, size_t min_samp
 {
     if (audio->rate != MODEL_RATE) {
         struct audio resampled;
-        TRY((steps->sinc_resampler ? resample_sinc : resample_soxr)(*audio, MODEL_RATE,
-                                                                    &resampled));
+        TRY(resamplers[steps->resampler](*audio, MODEL_RATE, &resampled));
         audio_free(audio);
         *audio = resampled;
     }
@@ -102,7 +107,8 @@ vl_status prepare_waveform(const struct waveform_steps *steps, size_t min_sample
     TRY(find_peak(samples, count, &peak));
     TRY(require_sound(samples, count));
 
-    *prepared = (struct audio){malloc(count * sizeof(float)), count, rate};
+    *prepared =
+        (struct audio){.samples = malloc(count * sizeof(float)), .count = count, .rate = rate};
     if (!prepared->samples)
         return FAIL_MEMORY();
     memcpy(prepared->samples, samples, count * sizeof(float));

@@ -8,12 +8,14 @@
 
 enum { MODEL_RATE = 16000 };
 
+enum resampler { RESAMPLER_SOXR, RESAMPLER_SOXR_HQ, RESAMPLER_SINC };
+
 /* In the order in which they are applied. */
 struct waveform_steps {
     bool scale_to_peak;
-    bool sinc_resampler; /* else soxr */
-    bool trim_zeros;     /* samples that are exactly 0, at both ends */
-    double max_seconds;  /* 0 for no cut */
+    enum resampler resampler;
+    bool trim_zeros;    /* samples that are exactly 0, at both ends */
+    double max_seconds; /* 0 for no cut */
 
     /* (x - mean) / sqrt(sum of squared deviations / (count - lost_degrees) + epsilon) */
     bool standardise;

@@ -44,10 +44,10 @@ vl_status cache_open(const vl_model *model, struct cache *cache)
     return describe_model(cache, info);
 }
 
-struct digest cache_key(const struct digest *audio, double cut)
+struct digest cache_key(const struct digest *audio, double cut, bool at_hq)
 {
     char identity[128];
-    snprintf(identity, sizeof identity, "%s %.17g", audio->hex, cut);
+    snprintf(identity, sizeof identity, "%s %.17g%s", audio->hex, cut, at_hq ? " HQ" : "");
     return digest_bytes(identity, strlen(identity));
 }
 

@@ -20,8 +20,9 @@ struct cache {
 /* Makes the model's folder. If only that fails, the cache can still be read. */
 vl_status cache_open(const vl_model *model, struct cache *cache);
 
-/* `cut` is the seconds used, or INFINITY for all of them. */
-struct digest cache_key(const struct digest *audio, double cut);
+/* `cut` is the seconds used, or INFINITY for all of them. `at_hq` marks audio that is resampled at
+ * soxr's HQ: under the plain key, a cache from 0.1.0 holds the result at VHQ. */
+struct digest cache_key(const struct digest *audio, double cut, bool at_hq);
 
 /* False if there is no sound entry. The caller frees *transcript, which is "" if there is none. */
 bool cache_load(const struct cache *cache, const struct digest *key, float *values,

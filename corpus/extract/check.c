@@ -47,6 +47,7 @@ vl_status utterance_load(struct utterance *utterance, double min_seconds, struct
         return blame(utterance_name(utterance), status);
     }
     utterance->seconds = (double)audio->count / audio->rate;
+    utterance->rate = audio->rate;
     utterance->digest = audio_digest(audio);
     return VL_OK;
 }

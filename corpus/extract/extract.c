@@ -4,6 +4,7 @@
 #include "corpus/extract/plan.h"
 #include "corpus/extract/sweep.h"
 #include "models/model.h"
+#include "models/waveform.h"
 #include "nn/matrix.h"
 
 #include <math.h>
@@ -64,7 +65,8 @@ static vl_status run_model(struct extraction *run, int thread, const struct audi
 static struct digest key_of(const struct extraction *run, const struct utterance *utterance)
 {
     return cache_key(&utterance->digest,
-                     utterance->seconds > run->max_seconds ? run->max_seconds : INFINITY);
+                     utterance->seconds > run->max_seconds ? run->max_seconds : INFINITY,
+                     model_info(run->model)->resamples_at_hq && utterance->rate != MODEL_RATE);
 }
 
 static bool recall(const struct extraction *run, const struct utterance *utterance, float *values,

@@ -27,6 +27,7 @@ struct utterance {
 
     bool bad;             /* it has a PROBLEM_ERROR, and later steps pass over it */
     double seconds;       /* 0 until its audio has been looked at */
+    int rate;             /* 0 until it has been loaded */
     struct digest digest; /* of its rate and samples; "" until corpus_check */
 };
 

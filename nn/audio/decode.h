@@ -4,22 +4,33 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { MIN_SAMPLE_RATE = 1000, MAX_SAMPLE_RATE = 768000, MAX_AUDIO_SECONDS = 3600 };
 #define MAX_AUDIO_BYTES (4LL << 30)
+
+/* What a user should be told of a file that could be read. */
+enum audio_remark {
+    AUDIO_CHANNELS_DIFFER = 1, /* they were averaged, but hold different sounds */
+    AUDIO_CHANNELS_CANCEL = 2, /* their average is far quieter than they are */
+    AUDIO_FROM_MONO = 4,       /* a later channel was asked for, and `mono_will_do` */
+    AUDIO_PAST_HEADER = 8      /* it holds more than its header says, and that was read too */
+};
 
 /* Mono, at the file's own rate; integer PCM is scaled to [-1, 1). */
 struct audio {
     float *samples;
     size_t count;
     int rate;
+    unsigned remarks; /* of enum audio_remark */
 };
 
 /* The part of a file that is wanted. {0} is all of it. */
 struct segment {
     double start, end; /* seconds; an end of 0 is the recording's */
     int channel;       /* from 1; 0 averages them */
+    bool mono_will_do; /* a file with one channel gives it, whichever is asked for */
     int64_t offset;    /* the byte at which the recording begins, as in Kaldi's FILE.ark:OFFSET */
 };
 

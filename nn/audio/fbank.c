@@ -18,6 +18,7 @@ static double band_point(size_t index, size_t bands)
 
 void fbank_init(struct fbank *fbank, size_t bands)
 {
+    fft_prepare(); /* while the model opens, as a host that also uses FFTW is promised */
     fbank->bands = bands;
     for (int n = 0; n < FFT_SIZE; n++)
         fbank->window[n] = 0.54 - 0.46 * fixed_cospi(2.0 * n / FFT_SIZE);

@@ -15,10 +15,15 @@ static void make_plan(void)
                                 FFTW_ESTIMATE | FFTW_NO_SIMD | FFTW_UNALIGNED);
 }
 
+void fft_prepare(void)
+{
+    pthread_once(&planned, make_plan);
+}
+
 void power_spectrum(double frame[FFT_SIZE], float power[FFT_BINS])
 {
     fftw_complex spectrum[FFT_BINS];
-    pthread_once(&planned, make_plan);
+    fft_prepare();
     fftw_execute_dft_r2c(plan, frame, spectrum);
     for (int k = 0; k < FFT_BINS; k++)
         power[k] = (float)(spectrum[k][0] * spectrum[k][0] + spectrum[k][1] * spectrum[k][1]);

@@ -13,7 +13,7 @@ static const double ZERO_CROSSINGS = 6, ROLL_OFF = 0.99;
 static vl_status allocate(struct audio from, int rate, struct audio *to)
 {
     size_t count = divide_up(from.count * (size_t)rate, (size_t)from.rate);
-    *to = (struct audio){calloc(count, sizeof(float)), count, rate};
+    *to = (struct audio){.samples = calloc(count, sizeof(float)), .count = count, .rate = rate};
     return to->samples ? VL_OK : FAIL_MEMORY();
 }
 
@@ -67,10 +67,11 @@ vl_status resample_sinc(struct audio from, int rate, struct audio *to)
     return VL_OK;
 }
 
-vl_status resample_soxr(struct audio from, int rate, struct audio *to)
+static vl_status run_soxr(unsigned long recipe, struct audio from, int rate, struct audio *to)
 {
     TRY(allocate(from, rate, to));
-    soxr_quality_spec_t quality = soxr_quality_spec(SOXR_VHQ, 0);
+    /* In single precision, which is HQ's default, most samples change with soxr's SIMD code. */
+    soxr_quality_spec_t quality = soxr_quality_spec(recipe, SOXR_DOUBLE_PRECISION);
     /* soxr keeps its FFT tables in globals, which it does not reliably lock. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
@@ -81,4 +82,14 @@ vl_status resample_soxr(struct audio from, int rate, struct audio *to)
         return VL_OK;
     audio_free(to);
     return FAIL(VL_ERROR_MEMORY, "cannot resample from %d Hz: %s", from.rate, error);
+}
+
+vl_status resample_soxr(struct audio from, int rate, struct audio *to)
+{
+    return run_soxr(SOXR_VHQ, from, rate, to);
+}
+
+vl_status resample_soxr_hq(struct audio from, int rate, struct audio *to)
+{
+    return run_soxr(SOXR_HQ, from, rate, to);
 }

@@ -1,4 +1,4 @@
-/* Changing the sample rate. Both give ceil(count * rate / from.rate) samples in new memory. */
+/* Changing the sample rate. Each gives ceil(count * rate / from.rate) samples in new memory. */
 #ifndef NN_AUDIO_RESAMPLE_H
 #define NN_AUDIO_RESAMPLE_H
 
@@ -7,7 +7,8 @@
 /* torchaudio's default: a Hann-windowed sinc with 6 zero crossings and a roll-off of 0.99. */
 vl_status resample_sinc(struct audio from, int rate, struct audio *to);
 
-/* soxr at very high quality; its lower ones change bits with the CPU. */
+/* soxr at very high quality, and at high quality, which is librosa's default. */
 vl_status resample_soxr(struct audio from, int rate, struct audio *to);
+vl_status resample_soxr_hq(struct audio from, int rate, struct audio *to);
 
 #endif

@@ -100,3 +100,22 @@ test_input_past_a_limit_is_refused_in_little_memory() {
     exits 1 'wide.csv:1: the line is longer than the limit' stats --threads 2 wide.csv
     exits 1 'tall.csv: more than the limit of 5000000 rows' stats --threads 2 tall.csv
 }
+
+# The name that 0.1.0 gives the cache entry of a mono file, whose rate is RATE as four bytes.
+released_key() {
+    local audio
+    audio=$({ printf %b "$2" && sox "$1" -t f32 -; } | sha256sum)
+    printf '%s inf' "${audio%% *}" | sha256sum | cut -d' ' -f1
+}
+
+test_genaid_takes_no_resampled_result_from_an_older_cache() {
+    tiny genaid
+    local low=$FIXTURES/audio/low.wav narrow=$FIXTURES/audio/mono-8000.wav
+    voxleak embed -m genaid "$low" "$narrow" >/dev/null
+    entry_files >entries
+    holds entries "$(released_key "$low" '\x80\x3e\0\0')"
+    lacks entries "$(released_key "$narrow" '\x40\x1f\0\0')"
+    stats "$narrow" >/dev/null
+    entry_files >entries
+    holds entries "$(released_key "$narrow" '\x40\x1f\0\0')"
+}

@@ -47,10 +47,12 @@ def read_audio(path):
 
 
 class Model(nn.Module):
+    # Where a model's authors refuse other rates or name no resampler, this is voxleak's choice.
+    soxr_quality = "VHQ"
+
     def prepare(self, samples, rate):
-        # These models' authors refuse other rates or pin no resampler: soxr is voxleak's choice.
         if rate != RATE:
-            samples = soxr.resample(samples, rate, RATE, "VHQ")
+            samples = soxr.resample(samples, rate, RATE, self.soxr_quality)
         return torch.from_numpy(samples)[None]
 
     def results(self, output):
@@ -124,6 +126,8 @@ class QuietPooling(StatisticsPooling):
 
 class Genaid(Model):
     """GenAID at batch size 1."""
+
+    soxr_quality = "HQ"  # librosa's default
 
     normalize_wav, output_norm, output_all_hiddens = True, True, False
 

@@ -76,7 +76,9 @@ TEST(resampling_keeps_a_tone_at_any_rate)
     static float tone[48001];
     const int rates[] = {8000, 11025, 44100, 48001};
     for (size_t i = 0; i < 2 * COUNT_OF(rates); i++) {
-        struct audio from = {tone, (size_t)rates[i / 2] / 4 + 1, rates[i / 2]}, to;
+        struct audio from = {
+            .samples = tone, .count = (size_t)rates[i / 2] / 4 + 1, .rate = rates[i / 2]};
+        struct audio to;
         for (size_t n = 0; n < from.count; n++)
             tone[n] = (float)sin(2 * PI * 440 * (double)n / from.rate);
         assert_ok((i % 2 ? resample_sinc : resample_soxr)(from, 16000, &to));

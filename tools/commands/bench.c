@@ -218,7 +218,8 @@ static enum exit_code run(struct call *call)
                            MAX_RUNS);
 
     size_t count = (size_t)(seconds * MODEL_RATE);
-    bench.clip = (struct audio){POOL_NEW(&call->pool, float, count), count, MODEL_RATE};
+    bench.clip = (struct audio){
+        .samples = POOL_NEW(&call->pool, float, count), .count = count, .rate = MODEL_RATE};
     if (!bench.clip.samples)
         return exit_with(VL_ERROR_MEMORY);
     for (size_t i = 0; i < count; i++)
