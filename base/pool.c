@@ -36,6 +36,15 @@ void *pool_grow(struct pool *pool, void *items, size_t count, size_t size)
     return grown;
 }
 
+void *pool_make_room(struct pool *pool, void *address_of_items, size_t count, size_t size)
+{
+    void *items;
+    memcpy((void *)&items, address_of_items, sizeof items);
+    if ((items = pool_grow(pool, items, count, size)))
+        memcpy(address_of_items, (void *)&items, sizeof items);
+    return items;
+}
+
 char *pool_strndup(struct pool *pool, const char *text, size_t length)
 {
     length = strnlen(text, length);

@@ -17,6 +17,13 @@ void *pool_alloc(struct pool *pool, size_t count, size_t size);
  * that grows by one item at a time. Returns the array, which may have moved. New items are zero. */
 void *pool_grow(struct pool *pool, void *items, size_t count, size_t size);
 
+/* Appends an item to such an array, and gives a status. A failure leaves the array as it was. */
+#define POOL_APPEND(pool, items, count, ...)                                                       \
+    (pool_make_room(pool, (void *)&(items), count, sizeof(__typeof__(*(items))))                   \
+         ? ((items)[(count)++] = (__VA_ARGS__), VL_OK)                                             \
+         : VL_ERROR_MEMORY)
+void *pool_make_room(struct pool *pool, void *address_of_items, size_t count, size_t size);
+
 char *pool_strndup(struct pool *pool, const char *text, size_t length);
 char *pool_strdup(struct pool *pool, const char *text);
 PRINTF_LIKE(2) char *pool_printf(struct pool *pool, const char *format, ...);

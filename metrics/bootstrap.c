@@ -238,9 +238,9 @@ size_t speakers_needed(double value, struct interval interval, size_t speakers, 
     return needed;
 }
 
-struct difference paired_difference(const struct estimate *a, const struct estimate *b)
+struct paired_difference paired_difference(const struct estimate *a, const struct estimate *b)
 {
-    struct difference result = {a->value - b->value, {NAN, NAN, 0}, NAN};
+    struct paired_difference result = {a->value - b->value, {NAN, NAN, 0}, NAN};
     double used = 0, mean = 0, squares = 0;
     for (size_t r = 0; r < a->count; r++) { /* Welford's updates */
         double difference = a->replicates[r] - b->replicates[r], step = difference - mean;

@@ -87,13 +87,13 @@ struct interval interval_of_pick(const struct estimate *estimates, size_t count,
 
 /* ---- Differences ---- */
 
-struct difference {
+struct paired_difference {
     double value; /* a - b */
     struct interval interval;
     double p; /* two-sided, not corrected */
 };
 
-struct difference paired_difference(const struct estimate *a, const struct estimate *b);
+struct paired_difference paired_difference(const struct estimate *a, const struct estimate *b);
 
 /* Holm's correction of a family of p-values, in place. A NaN is not counted, and stays. */
 vl_status correct_p_values(double *p, size_t count);

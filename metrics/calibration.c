@@ -1,7 +1,6 @@
 #include "metrics/calibration.h"
 
 #include "base/elementary.h"
-#include "metrics/detection.h"
 
 /* log(1 + e^x) */
 static double softplus(double x)

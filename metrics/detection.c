@@ -44,12 +44,6 @@ struct sweep sweep_to_eer(const struct trials *trials)
     return sweep;
 }
 
-double interpolate_eer(struct operating_point before, struct operating_point after)
-{
-    double above = before.fpr - before.fnr, below = after.fnr - after.fpr;
-    return before.fpr + (after.fpr - before.fpr) * (above / (above + below));
-}
-
 static double interpolated_eer(const struct trials *trials)
 {
     struct sweep before = sweep_before_eer(trials), after = before;
@@ -127,13 +121,6 @@ vl_status equal_error_rate(const struct trials *trials, enum eer_variant variant
         *eer = variant == EER_BT4VT ? fmax(point.fpr, point.fnr) : (point.fpr + point.fnr) / 2;
     }
     return VL_OK;
-}
-
-struct operating_point point_at(const struct trials *trials, double threshold)
-{
-    struct sweep sweep = sweep_start(trials);
-    sweep_to(&sweep, threshold);
-    return sweep_point(&sweep);
 }
 
 double detection_cost(struct costs costs, struct operating_point point)

@@ -25,13 +25,8 @@ vl_status equal_error_rate(const struct trials *trials, enum eer_variant variant
 /* The operating point at which FPR and FNR are nearest; the lowest of several. */
 struct operating_point eer_point(const struct trials *trials);
 
-/* Where the line from a point with FPR > FNR to one with FPR <= FNR crosses FPR = FNR. */
-double interpolate_eer(struct operating_point before, struct operating_point after);
-
 /* The first position of a sweep at which FPR <= FNR. */
 struct sweep sweep_to_eer(const struct trials *trials);
-
-struct operating_point point_at(const struct trials *trials, double threshold);
 
 struct costs {
     double target_prior, false_positive, false_negative;

@@ -43,7 +43,7 @@ static vl_status estimate_cost(struct pool *pool, const struct bootstrap *bootst
     return VL_OK;
 }
 
-/* Divides to first order, as the replicates themselves are made. */
+/* part /= whole. Replicates are linearised, so their ratio is too. */
 static void divide(struct estimate *part, const struct estimate *whole)
 {
     double quotient = ratio(part->value, whole->value);
@@ -145,4 +145,15 @@ struct disparity measure_disparity(const struct group_bias *groups, size_t count
         .discrepancy = 1 - ((fpr.most - fpr.least) + (fnr.most - fnr.least)) / 2,
         .garbe = (fpr.gini + fnr.gini) / 2,
         .inequity = sqrt(ratio(fpr.most, fpr.least) * ratio(fnr.most, fnr.least))};
+}
+
+vl_status measure_biases(struct pool *pool, const struct bootstrap *bootstrap,
+                         const struct split *split, struct bias_settings settings,
+                         struct bias biases[THRESHOLDS])
+{
+    for (enum threshold t = 0; t < THRESHOLDS; t++, settings.costs = BALANCED_COSTS) {
+        settings.at_eer = t == AT_EER;
+        TRY(measure_bias(pool, bootstrap, split, settings, &biases[t]));
+    }
+    return VL_OK;
 }

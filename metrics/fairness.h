@@ -39,6 +39,14 @@ struct bias {
 vl_status measure_bias(struct pool *pool, const struct bootstrap *bootstrap,
                        const struct split *split, struct bias_settings settings, struct bias *bias);
 
+/* The shared thresholds. bt4vt's rejects nearly everything near chance; the others do not. */
+enum threshold { AT_LEAST_COST, AT_EVEN_COST, AT_EER, THRESHOLDS };
+
+/* The settings' costs are those of the first. */
+vl_status measure_biases(struct pool *pool, const struct bootstrap *bootstrap,
+                         const struct split *split, struct bias_settings settings,
+                         struct bias biases[THRESHOLDS]);
+
 /* Groups with a NaN rate are left out. */
 struct disparity measure_disparity(const struct group_bias *groups, size_t count);
 

@@ -6,7 +6,7 @@
 #ifndef METRICS_TRIALS_H
 #define METRICS_TRIALS_H
 
-#include "base/pool.h"
+#include "base/labels.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -30,13 +30,16 @@ struct trials {
 struct trials sort_trials(struct trial *items, size_t count);
 struct trials sort_trials_on(int threads, struct trial *items, size_t count);
 
-#define NO_GROUP UINT32_MAX
-
 /* Speakers divided by one attribute, or by an intersection of several. */
 struct grouping {
     size_t speakers, groups;
     const uint32_t *group_of; /* [speakers]: a group, or NO_GROUP */
 };
+
+static inline struct grouping grouping_of(const struct labels *labels)
+{
+    return (struct grouping){labels->items, labels->count, labels->of};
+}
 
 enum membership {
     BOTH_SPEAKERS,   /* a group has the trials between its own speakers; the pool is their union */
@@ -106,6 +109,13 @@ static inline struct operating_point sweep_point(const struct sweep *sweep)
             sweep->rejected < trials->count ? trials->items[sweep->rejected].score : INFINITY,
         .fpr = (trials->nontarget_weight - sweep->nontargets) / trials->nontarget_weight,
         .fnr = sweep->targets / trials->target_weight};
+}
+
+/* Where the line from a point with FPR > FNR to one with FPR <= FNR crosses FPR = FNR. */
+static inline double interpolate_eer(struct operating_point before, struct operating_point after)
+{
+    double above = before.fpr - before.fnr, below = after.fnr - after.fpr;
+    return before.fpr + (after.fpr - before.fpr) * (above / (above + below));
 }
 
 static inline bool has_both_classes(const struct trials *trials)

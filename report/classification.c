@@ -1,91 +1,103 @@
-/* Accent identification. */
+/* The section of a classification task, such as accent identification. */
 #include "report/plots.h"
 #include "report/tables.h"
 
-/* The accent paper's Table 3 and its like: a system to a row, an accent to a column. */
-static void add_accent_table(struct page *page, struct records results, struct table_plan plan,
-                             const char *metric, enum cell_format format)
-{
-    struct records accents =
-        records_distinct(&page->store, records_like(&page->store, results, LIKE(.metric = metric)),
-                         LIKE(.group = ""));
-    struct table_column *columns = new_columns(page, accents.count + 1);
-    if (!columns)
-        return;
-    if (same(metric, "recall"))
-        columns[plan.column_count++] = (struct table_column){"WAR", .metric = "war"};
-    FOR_EACH(accent, accents)
-        columns[plan.column_count++] = (struct table_column){
-            group_name(page, accent->group, false), metric, format, NULL, {.group = accent->group}};
-    plan.name = say(&page->store, "accent %s %s", metric, results.items[0]->model);
-    plan.title = say(&page->store, "%s, by %s", plan.title, results.items[0]->model);
-    plan.rows.system = "";
-    plan.columns = columns;
-    tabulate(page, results, &plan);
-}
-
-static void add_classifier(struct page *page, const char *model, struct records results)
+/* The accent paper's Table 3 and its like: a system to a row, a class to a column. */
+static void add_class_table(struct page *page, struct figures results, enum metric metric,
+                            const char *title, const char *note)
 {
     struct store *store = &page->store;
-    start_part(page, "identification", "", false);
-    add_accent_table(
-        page, results,
-        (struct table_plan){.title = "Recall of each accent, %",
-                            .note = "With 95% intervals. WAR is the share of all utterances whose "
-                                    "accent is named rightly. Lower hides more."},
-        "recall", CELL_PERCENT);
+    struct figures classes =
+        figures_distinct(store, figures_like(store, results, LIKE(.metric = metric)), BY_GROUP);
+    struct table_column *columns = STORE_NEW(store, struct table_column, classes.count + 1);
+    const struct figure *any = results.items[0];
+    size_t count = 0;
+    if (!columns)
+        return;
+    if (metric == METRIC_RECALL)
+        columns[count++] = (struct table_column){METRIC_WAR, .heading = "WAR"};
+    FOR_EACH(class, classes)
+        columns[count++] =
+            (struct table_column){metric, .heading = group_name(page, class->group, false),
+                                  .pattern.group = class->group};
+    tabulate(page, results,
+             &(struct table_plan){say(store, "%s %s %s", tasks[any->task].attribute,
+                                      metrics[metric].name, any->model),
+                                  say(store, "%s, by %s", title, any->model), note, BY_SYSTEM,
+                                  .columns = columns, count});
+}
+
+static void add_classifier(struct page *page, const struct figure *classifier,
+                           struct figures results)
+{
+    struct store *store = &page->store;
+    const char *model = classifier->model, *what = tasks[classifier->task].attribute;
+    start_part(page, "", false);
+    add_class_table(page, results, METRIC_RECALL, say(store, "Recall of each %s, %%", what),
+                    say(store,
+                        "With 95%% intervals. WAR is the share of all utterances whose %s is named "
+                        "rightly. Lower hides more.",
+                        what));
     tabulate(
-        page, records_like(store, results, LIKE(.group = "all")),
+        page, figures_like(store, results, LIKE(.group = &everyone)),
         &(struct table_plan){
-            .name = say(store, "accent chance %s", model),
+            .name = say(store, "%s chance %s", what, model),
             .title = say(store, "Leakage or collapse, by %s", model),
             .note = "Chance is the WAR of the same predictions dealt out blindly. Mutual "
                     "information above its floor, with a small p, is leakage even where the labels "
                     "are wrong. A large share for one prediction is collapse.",
-            .rows = {.system = ""},
-            TABLE_COLUMNS(
-                {"Speakers", "war", .format = CELL_SPEAKERS},
-                {"Utterances", "war", .format = CELL_TRIALS}, {"WAR, %", .metric = "war"},
-                {"UAR, %", .metric = "uar"}, {"Chance, %", .metric = "chance"},
-                {"Largest accent, %", .metric = "majority"},
-                {"Commonest prediction, %", .metric = "top_prediction_share"},
-                {"bits", "mutual_information", CELL_DECIMAL, .above = "Mutual information"},
-                {"floor", "mutual_information_floor", CELL_DECIMAL, .above = "Mutual information"},
-                {"p", "mutual_information", CELL_P, .above = "Mutual information"})});
+            .rows = BY_SYSTEM,
+            TABLE_COLUMNS({.metric = METRIC_WAR, CELL_SPEAKERS},
+                          {METRIC_WAR, CELL_TRIALS, .heading = "Utterances"},
+                          {.metric = METRIC_WAR}, {.metric = METRIC_UAR}, {.metric = METRIC_CHANCE},
+                          {METRIC_MAJORITY, .heading = say(store, "Largest %s, %%", what)},
+                          {.metric = METRIC_TOP_PREDICTION_SHARE},
+                          {METRIC_INFORMATION, .above = "Mutual information"},
+                          {METRIC_INFORMATION_FLOOR, .above = "Mutual information"},
+                          {METRIC_INFORMATION, CELL_P, .above = "Mutual information"})});
 
-    start_part(page, "identification", "", false);
+    start_part(page, "", false);
     FOR_EACH(system, page->systems)
         show_confusion(
             page, say(store, "confusion %s %s", system->system, model),
             say(store, "%s, by %s", system->system, model),
-            "% of each true accent (row) given each label",
-            records_like(store, page->confusion, LIKE(.system = system->system, .model = model)));
+            say(store, "%% of each true %s (row) given each label", what),
+            figures_like(store, page->sheets[SHEET_CONFUSION],
+                         LIKE(.system = system->system, .model = model, .task = classifier->task)));
 
-    start_part(page, "identification",
-               say(store, "Recall beyond chance, precision and differences: %s", model), true);
-    add_accent_table(
-        page, results,
-        (struct table_plan){.title = "Recall less the accent's share of all predictions, points",
-                            .note = "Near 0, a high recall only means that the system makes "
-                                    "everyone sound like that accent."},
-        "recall_excess", CELL_POINTS);
-    add_accent_table(page, results, (struct table_plan){.title = "Precision, %"}, "precision",
-                     CELL_PERCENT);
-    tabulate(
-        page, records_like(store, results, LIKE(.metric = "war_difference")),
-        &(struct table_plan){.name = say(store, "accent war differences %s", model),
-                             .title = "Paired differences in WAR, percentage points",
-                             .rows = {.system = "", .versus = ""},
-                             TABLE_COLUMNS({"Difference", "war_difference", .format = CELL_POINTS},
-                                           {"p", "war_difference", .format = CELL_P})});
+    start_part(page, say(store, "Recall beyond chance, precision and differences: %s", model),
+               true);
+    add_class_table(
+        page, results, METRIC_RECALL_EXCESS,
+        say(store, "Recall less the %s's share of all predictions, points", what),
+        say(store,
+            "Near 0, a high recall only means that the system makes everyone sound like that %s.",
+            what));
+    add_class_table(page, results, METRIC_PRECISION, "Precision, %", NULL);
+    tabulate(page, figures_like(store, results, LIKE(.metric = METRIC_WAR_DIFFERENCE)),
+             &(struct table_plan){.name = say(store, "%s war differences %s", what, model),
+                                  .title = "Paired differences in WAR, percentage points",
+                                  .rows = BY_SYSTEM | BY_VERSUS,
+                                  TABLE_COLUMNS({.metric = METRIC_WAR_DIFFERENCE},
+                                                {.metric = METRIC_WAR_DIFFERENCE, CELL_P})});
 }
 
-void add_accent_identification(struct page *page)
+void add_classification(struct page *page, enum task task)
 {
-    struct records results = records_like(&page->store, page->results, LIKE(.task = "accent-id"));
-    FOR_EACH(classifier, records_distinct(&page->store, page->confusion, LIKE(.model = ""))) {
-        struct records own = records_like(&page->store, results, LIKE(.model = classifier->model));
+    struct store *store = &page->store;
+    const struct task_info *info = &tasks[task];
+    struct figures cells = figures_like(store, page->sheets[SHEET_CONFUSION], LIKE(.task = task));
+    start_section(page, info->section);
+    FOR_EACH(classifier, figures_distinct(store, cells, BY_MODEL)) {
+        struct figures own = figures_like(store, page->sheets[SHEET_RESULTS],
+                                          LIKE(.model = classifier->model, .task = task));
         if (own.count > 0)
-            add_classifier(page, classifier->model, own);
+            add_classifier(page, classifier, own);
     }
+    json_t *parts = json_object_get(json_object_get(page->view, info->section), "parts");
+    if (parts)
+        page_append(page, page->view, "classifications",
+                    json_pack("{ss ss ss ss sO}", "id", info->section, "menu", info->menu,
+                              "article", info->article, "attribute", info->attribute, "parts",
+                              parts));
 }

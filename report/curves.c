@@ -9,19 +9,18 @@ struct plot start_det_plot(struct page *page, const char *title, const char *sub
                       (struct axis){"False negative rate, %", SCALE_PROBIT, 0.001, 0.999});
 }
 
-void draw_det(struct plot *plot, int style, const char *label, struct records rows)
+void draw_det(struct plot *plot, int style, const char *label, struct figures rows)
 {
     struct plot_point points[DET_POINTS];
     size_t count = rows.count < DET_POINTS ? rows.count : DET_POINTS;
     for (size_t i = 0; i < count; i++) {
-        const struct record *row = rows.items[i];
+        const struct figure *row = rows.items[i];
         /* The band of a rate of exactly 0 or 1 rests on the count of speakers alone, and would
          * flare out at the plot's edge. */
-        double fnr = number_in(row->fnr);
+        double fnr = row->value;
         bool banded = style < COLOURS && fnr > 0 && fnr < 1;
         points[i] =
-            (struct plot_point){number_in(row->fpr), fnr, banded ? number_in(row->low) : NAN,
-                                banded ? number_in(row->high) : NAN};
+            (struct plot_point){row->at, fnr, banded ? row->low : NAN, banded ? row->high : NAN};
     }
     if (count == 0)
         return;
@@ -29,12 +28,10 @@ void draw_det(struct plot *plot, int style, const char *label, struct records ro
     draw_curve(plot, points, count);
 }
 
-int attack_style(const struct record *row)
+int attack_style(const struct figure *row)
 {
-    static const char *const ATTACKS[] = {"original", "ignorant", "lazy-informed",
-                                          "fitted back end", "retrained"};
-    size_t style = 0;
-    while (style < COUNT_OF(ATTACKS) && !same(attack_name(row), ATTACKS[style]))
-        style++;
-    return (int)style;
+    int style = attackers[row->attacker].label ? SCENARIO_LAZY + row->attacker - ATTACKER_FITTED
+                                               : row->scenario - 1;
+    bool is_semi_fusion = !attackers[row->attacker].label && row->scenario == SCENARIO_SEMI;
+    return is_semi_fusion || style >= COLOURS ? COLOURS - 1 : style;
 }

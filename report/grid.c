@@ -1,5 +1,7 @@
 #include "report/grid.h"
 
+#include "base/sizes.h"
+
 #include <stdarg.h>
 #include <string.h>
 
@@ -26,17 +28,12 @@ struct layout {
 void grid_put(struct grid *grid, const char *row, const char *heading, const char *column,
               const char *format, ...)
 {
-    struct grid_cell *cells = pool_grow(&grid->pool, grid->cells, grid->count, sizeof *cells);
-    grid->failed |= !cells;
-    if (!cells)
-        return;
-    grid->cells = cells;
-    struct grid_cell *cell = &cells[grid->count++];
-    *cell = (struct grid_cell){row, heading, column, ""};
+    struct grid_cell cell = {row, heading, column, ""};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cell->text, sizeof cell->text, format, arguments);
+    vsnprintf(cell.text, sizeof cell.text, format, arguments);
     va_end(arguments);
+    grid->failed |= POOL_APPEND(&grid->pool, grid->cells, grid->count, cell) != VL_OK;
 }
 
 void print_plain(FILE *stream, const char *text)
@@ -57,18 +54,13 @@ static size_t width_of(const char *text)
     return width;
 }
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 static void place_row(struct layout *layout, const char *row)
 {
     for (size_t r = 0; r < layout->row_count; r++)
         if (strcmp(layout->rows[r], row) == 0)
             return;
     layout->rows[layout->row_count++] = row;
-    layout->label_width = larger(layout->label_width, width_of(row));
+    layout->label_width = max_size(layout->label_width, width_of(row));
 }
 
 /* A new column goes after the last that has its heading. */
@@ -81,7 +73,7 @@ static void place_column(struct layout *layout, const struct grid_cell *cell)
         if (strcmp(columns[c].heading, cell->heading) != 0)
             continue;
         if (strcmp(columns[c].name, cell->column) == 0) {
-            columns[c].width = larger(columns[c].width, width);
+            columns[c].width = max_size(columns[c].width, width);
             return;
         }
         at = c + 1;
@@ -89,7 +81,7 @@ static void place_column(struct layout *layout, const struct grid_cell *cell)
     }
     memmove(columns + at + 1, columns + at, (layout->column_count++ - at) * sizeof *columns);
     columns[at] = (struct grid_column){cell->heading, cell->column,
-                                       larger(width, GAP + width_of(cell->column)), opens};
+                                       max_size(width, GAP + width_of(cell->column)), opens};
 }
 
 /* The width of the columns under the heading that opens at `first`; *end is the one after them. */
@@ -148,7 +140,8 @@ static void print_layout(struct layout *layout, FILE *stream)
     size_t first = 0, line = layout->label_width;
     for (size_t c = 0, next; c < layout->column_count; c = next) {
         size_t width = heading_width(layout, c, &next);
-        size_t wanted = larger(width + (next - c > 1), GAP + width_of(layout->columns[c].heading));
+        size_t wanted =
+            max_size(width + (next - c > 1), GAP + width_of(layout->columns[c].heading));
         layout->columns[c].width += wanted - width;
         if (line + wanted > LINE_WIDTH && c > first) {
             print_columns(layout, stream, first, c);

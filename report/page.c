@@ -22,10 +22,15 @@ json_t *page_append(struct page *page, json_t *object, const char *key, json_t *
     return failed ? NULL : value;
 }
 
-void start_part(struct page *page, const char *section, const char *heading, bool folded)
+void start_section(struct page *page, const char *name)
+{
+    page->section = name;
+    start_part(page, "", false);
+}
+
+void start_part(struct page *page, const char *heading, bool folded)
 {
     json_decref(page->part);
-    page->section = section;
     page->part = json_pack("{ss sb}", "heading", heading, "folded", folded);
 }
 
@@ -75,44 +80,30 @@ void show_plot(struct page *page, const char *name, json_t *plot)
     show(page, "plots", "plot.svg", file_name(page, "figures", name, "svg"), plot);
 }
 
-const char *attack_name(const struct record *row)
+const char *group_name(struct page *page, const struct group *group, bool in_full)
 {
-    if (same(row->attacker, "fitted"))
-        return "fitted back end";
-    if (same(row->attacker, "retrained"))
-        return "retrained";
-    return *row->scenario ? row->scenario : row->attacker;
-}
-
-const char *group_name(struct page *page, const char *group, bool in_full)
-{
+    if (!is_one_group(group))
+        return group->count ? "pooled" : group->name;
     const char *name = "";
-    for (const char *key = group, *value; (value = strchr(key, '='));) {
-        /* A value may hold a semicolon too, so it ends at the last one before the next key. */
-        const char *next = strchr(++value, '=');
-        const char *end = next ? memrchr(value, ';', (size_t)(next - value)) : NULL;
-        end = end ? end : value + strlen(value);
-        name = say(&page->store, "%s%s%.*s%s%.*s", name, *name ? ", " : "",
-                   in_full ? (int)(value - key - 1) : 0, key, in_full ? ": " : "",
-                   (int)(end - value), value);
-        key = *end ? end + 1 : end;
-    }
-    return *name ? name : group;
+    for (size_t a = 0; a < group->count; a++)
+        name = say(&page->store, "%s%s%s%s%s", name, a ? ", " : "",
+                   in_full ? group->attributes[a] : "", in_full ? ": " : "", group->values[a]);
+    return name;
 }
 
-const char *percent(struct page *page, const char *field)
+const char *percent(struct page *page, double rate)
 {
-    return *field ? say(&page->store, "%.1f", 100 * number_in(field)) : "";
+    return isnan(rate) ? "" : say(&page->store, "%.1f", 100 * rate);
 }
 
-const struct record *strongest_attack(const struct page *page, const char *system, const char *task)
+const struct figure *strongest_attack(const struct page *page, const char *system, enum task task)
 {
-    return record_like(page->overall,
-                       LIKE(.system = system, .task = task, .metric = "eer_strongest"));
+    return figure_like(page->overall,
+                       LIKE(.system = system, .task = task, .metric = METRIC_EER_STRONGEST));
 }
 
-const char *baseline_model(const struct page *page, const struct record *attack)
+const char *baseline_model(const struct page *page, const struct figure *attack)
 {
-    bool retrained = same(attack->attacker, "retrained");
+    bool retrained = attack->attacker == ATTACKER_RETRAINED;
     return retrained ? strongest_attack(page, ORIGINAL_SYSTEM, attack->task)->model : attack->model;
 }

@@ -137,11 +137,10 @@ static void add_axis(struct plot *plot, const struct axis *axis)
                  shorten(plot->page, axis->title, 40));
 }
 
-struct axis rate_axis(const char *title, struct records results, double at_least)
+struct axis rate_axis(const char *title, struct figures results, double at_least)
 {
     FOR_EACH(row, results)
-        at_least = fmax(at_least, fmax(number_in(row->value),
-                                       fmin(number_in(row->high), 1 + number_in(row->value))));
+        at_least = fmax(at_least, fmax(row->value, fmin(row->high, 1 + row->value)));
     return (struct axis){title, SCALE_PERCENT, 0, ceil(at_least * 20) / 20};
 }
 
@@ -271,20 +270,19 @@ void name_marker(struct plot *plot, double x, double y, const char *name)
 }
 
 void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
-                   const struct record *result)
+                   const struct figure *result)
 {
-    if (!*result->value)
+    if (isnan(result->value))
         return;
     struct page *page = plot->page;
     double y = plot->top + share_along(&plot->y, (double)row) * (plot->bottom - plot->top) +
                8 * ((double)index - ((double)series - 1) / 2);
-    add_marker(plot, x_of(plot, number_in(result->value)), y,
+    add_marker(plot, x_of(plot, result->value), y,
                say(&page->store, "%s%%", percent(page, result->value)));
-    if (*result->low)
-        page_append(
-            page, plot->series, "bars",
-            json_string(say(&page->store, "M%.1f %.1fH%.1f", x_of(plot, number_in(result->low)), y,
-                            x_of(plot, number_in(result->high)))));
+    if (!isnan(result->low))
+        page_append(page, plot->series, "bars",
+                    json_string(say(&page->store, "M%.1f %.1fH%.1f", x_of(plot, result->low), y,
+                                    x_of(plot, result->high))));
 }
 
 void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1,
@@ -304,37 +302,36 @@ void finish_plot(struct plot *plot, const char *name)
 
 /* ---- Confusion matrices ---- */
 
-static void add_square(struct plot *plot, size_t row, size_t column, const struct record *cell)
+static void add_square(struct plot *plot, size_t row, size_t column, const struct figure *cell)
 {
     double x = plot->left + CELL * (double)column, y = plot->top + CELL * (double)row;
-    double share = fmax(number_in(cell->share), 0);
+    double share = fmax(cell->value, 0);
     page_append(plot->page, plot->view, "squares",
                 json_pack("{sf sf si sf sb}", "x", rounded(x), "y", rounded(y), "size", CELL,
                           "shade", rint(100 * share) / 100, "correct",
-                          same(cell->accent, cell->predicted)));
+                          same(cell->item, cell->label)));
     if (share > 0)
         add_text(plot, share > 0.6 ? "middle light" : "middle", x + CELL / 2.0, y + CELL / 2.0 + 4,
                  0, say(&plot->page->store, "%.0f", 100 * share));
 }
 
 void show_confusion(struct page *page, const char *name, const char *title, const char *subtitle,
-                    struct records cells)
+                    struct figures cells)
 {
-    struct records rows = records_distinct(&page->store, cells, LIKE(.accent = ""));
-    struct records labels = records_distinct(&page->store, cells, LIKE(.predicted = ""));
-    const char **columns = POOL_NEW(&page->store.pool, const char *, rows.count + labels.count);
-    page->store.failed |= !columns;
+    struct figures rows = figures_distinct(&page->store, cells, BY_ITEM);
+    struct figures labels = figures_distinct(&page->store, cells, BY_LABEL);
+    const char **columns = STORE_NEW(&page->store, const char *, rows.count + labels.count);
     if (!columns || rows.count == 0)
         return;
     /* The true accents come first, so that right answers lie on the diagonal. */
     size_t count = 0;
     double widest = 0;
     FOR_EACH(row, rows)
-        columns[count++] = row->accent;
+        columns[count++] = row->item;
     FOR_EACH(label, labels) {
-        widest = fmax(widest, label_width(label->predicted));
-        if (!record_exists(record_like(rows, LIKE(.accent = label->predicted))))
-            columns[count++] = label->predicted;
+        widest = fmax(widest, label_width(label->label));
+        if (!has_figure(rows, LIKE(.item = label->label)))
+            columns[count++] = label->label;
     }
     double left = widest + MARGIN, top = TOP + widest;
     struct plot plot = blank_plot(page, title, subtitle, left, top, left + CELL * (double)count,
@@ -344,11 +341,11 @@ void show_confusion(struct page *page, const char *name, const char *title, cons
         add_text(&plot, "start", left + CELL * ((double)c + 0.5) + 4, top - 5, -90,
                  shorten(page, columns[c], MAX_LABEL));
     for (size_t r = 0; r < rows.count; r++) {
-        struct records own = records_like(&page->store, cells, LIKE(.accent = columns[r]));
+        struct figures own = figures_like(&page->store, cells, LIKE(.item = columns[r]));
         add_text(&plot, "end", left - 6, top + CELL * ((double)r + 0.5) + 4, 0,
                  shorten(page, columns[r], MAX_LABEL));
         for (size_t c = 0; c < count; c++)
-            add_square(&plot, r, c, record_like(own, LIKE(.predicted = columns[c])));
+            add_square(&plot, r, c, figure_like(own, LIKE(.label = columns[c])));
     }
     finish_plot(&plot, name);
 }

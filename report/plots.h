@@ -45,7 +45,7 @@ void name_marker(struct plot *plot, double x, double y, const char *name);
 
 /* A result's value and interval, in place `index` of the `series` in a row. */
 void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
-                   const struct record *result);
+                   const struct figure *result);
 
 /* A straight line to compare with, such as chance. */
 void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1,
@@ -54,10 +54,10 @@ void draw_reference(struct plot *plot, const char *label, double x0, double y0, 
 void finish_plot(struct plot *plot, const char *name);
 
 /* An axis from 0 that holds these results, their intervals, and `at_least`. */
-struct axis rate_axis(const char *title, struct records results, double at_least);
+struct axis rate_axis(const char *title, struct figures results, double at_least);
 
 /* One classifier's rows of confusion.csv, as a shaded matrix. */
 void show_confusion(struct page *page, const char *name, const char *title, const char *subtitle,
-                    struct records cells);
+                    struct figures cells);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "report/page.h"
 #include "report/template.h"
-#include "results/results.h"
 
 static vl_status read_run(struct page *page)
 {
@@ -15,30 +14,24 @@ static vl_status read_run(struct page *page)
         return FAIL(VL_ERROR_FORMAT, "%s: %s", path, error.text);
     if (json_integer_value(json_object_get(page->run, "format")) != RESULTS_FORMAT)
         return FAIL(VL_ERROR_FORMAT, "%s: another version wrote it; run the audit again", path);
+    const json_t *wholes = json_object_get(page->run, "groupings");
+    page->whole_count = json_array_size(wholes);
+    if (!(page->wholes = STORE_NEW(&page->store, const struct group *, page->whole_count)))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < page->whole_count; i++) {
+        const char *name = json_string_value(json_array_get(wholes, i));
+        TRY(group_parse(&page->store.pool, name ? name : "", &page->wholes[i]));
+    }
     return VL_OK;
 }
 
-static vl_status read_sheets(struct page *page)
-{
-    const struct {
-        const char *name;
-        struct records *records;
-    } sheets[] = {{"results", &page->results},      {"det", &page->det},
-                  {"confusion", &page->confusion},  {"variations", &page->variations},
-                  {"speakers", &page->speakers},    {"population", &page->population},
-                  {"exclusions", &page->exclusions}};
-    for (size_t i = 0; i < COUNT_OF(sheets); i++)
-        TRY(records_read(&page->store, say(&page->store, "%s/%s.csv", page->folder, sheets[i].name),
-                         sheets[i].records));
-    page->overall = records_like(&page->store, page->results, LIKE(.group = "all"));
-    page->systems = records_distinct(&page->store, page->overall, LIKE(.system = ""));
-    return VL_OK;
-}
-
-static vl_status write_page(struct page *page)
+static vl_status write_page(struct page *page, struct results *results)
 {
     TRY(read_run(page));
-    TRY(read_sheets(page));
+    TRY(results_read(results, page->folder));
+    page->overall =
+        figures_like(&page->store, page->sheets[SHEET_RESULTS], LIKE(.group = &everyone));
+    page->systems = figures_distinct(&page->store, page->overall, BY_SYSTEM);
     page->view = json_object();
     page_set(page, page->view, "run", json_incref(page->run));
     page_set(page, page->view, "warned",
@@ -46,11 +39,13 @@ static vl_status write_page(struct page *page)
     page_set(page, page->view, "untested",
              json_boolean(json_array_size(json_object_get(page->run, "not_tested"))));
     add_summary(page);
-    add_verification(page, "speaker");
+    add_verification(page, TASK_SPEAKER);
     add_exposure(page);
     add_groups(page);
-    add_verification(page, "accent");
-    add_accent_identification(page);
+    add_verification(page, TASK_ACCENT);
+    for (enum task task = 1; task < TASK_COUNT; task++)
+        if (tasks[task].kind == OUTPUT_PREDICTIONS)
+            add_classification(page, task);
     add_recognition(page);
     add_run_record(page);
 
@@ -61,12 +56,14 @@ static vl_status write_page(struct page *page)
 
 vl_status report_write(const char *folder)
 {
-    struct page page = {.folder = folder};
-    vl_status status = write_page(&page);
+    struct results results = {0};
+    struct page page = {.folder = folder, .sheets = results.sheets};
+    vl_status status = write_page(&page, &results);
     json_decref(page.part);
     json_decref(page.view);
     json_decref(page.run);
     pool_free(&page.files.pool);
     pool_free(&page.store.pool);
+    pool_free(&results.store.pool);
     return status;
 }

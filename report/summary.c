@@ -3,73 +3,71 @@
 #include "report/tables.h"
 
 #include "metrics/gaps.h"
-#include "results/results.h"
 
 /* A result for the sentences; null if it has no value. */
-static json_t *rate_view(struct page *page, const struct record *row)
+static json_t *rate_view(struct page *page, const struct figure *row)
 {
-    if (!*row->value)
+    if (isnan(row->value))
         return json_null();
-    bool judged = *row->low && !same(row->status, STATUS_TOO_FEW_SPEAKERS);
+    bool judged = !isnan(row->low) && row->status != STATUS_TOO_FEW_SPEAKERS;
     return json_pack("{ss ss ss ss ss ss sb sb sb sb sb}", "value", percent(page, row->value),
                      "low", percent(page, row->low), "high", percent(page, row->high), "model",
-                     row->model, "attack", attack_name(row), "speakers", row->speakers, "judged",
-                     judged, "below_half", judged && number_in(row->high) < 0.5, "above_half",
-                     judged && number_in(row->low) > 0.5, "few",
-                     same(row->status, STATUS_FEW_SPEAKERS), attack_name(row), true);
+                     row->model, "attack", attack_name(row), "speakers",
+                     say(&page->store, "%zu", row->speakers), "judged", judged, "below_half",
+                     judged && row->high < 0.5, "above_half", judged && row->low > 0.5, "few",
+                     row->status == STATUS_FEW_SPEAKERS, attack_name(row), true);
 }
 
 /* The group with the lowest EER among those that fall significantly below the rest; NULL if none.
  */
-static const struct record *lowest_group(struct records gaps, struct records eers, double below_p)
+static const struct figure *lowest_group(struct figures gaps, struct figures eers, double below_p)
 {
-    const struct record *lowest = NULL;
+    const struct figure *lowest = NULL;
     FOR_EACH(gap, gaps) {
-        if (!(number_in(gap->p) < below_p && number_in(gap->value) <= 0))
+        if (!(gap->p < below_p && gap->value <= 0))
             continue;
-        const struct record *eer = record_like(eers, LIKE(SAME_ATTACK(gap), .group = gap->group));
-        if (!lowest || number_in(eer->value) < number_in(lowest->value))
+        const struct figure *eer = figure_like(eers, LIKE(SAME_ATTACK(gap), .group = gap->group));
+        if (!lowest || eer->value < lowest->value)
             lowest = eer;
     }
     return lowest;
 }
 
-static void add_least_protected(struct page *page, json_t *view, struct records results,
-                                const struct record *attack)
+static void add_least_protected(struct page *page, json_t *view, struct figures results,
+                                const struct figure *attack)
 {
-    struct records gaps = records_like(&page->store, results, LIKE(.metric = "eer_gap"));
-    struct records own = records_like(&page->store, gaps, LIKE(SAME_ATTACK(attack)));
-    struct records eers = records_like(&page->store, results, LIKE(.metric = "eer"));
-    const struct record *found = lowest_group(own, eers, SIGNIFICANCE);
+    struct figures gaps = figures_like(&page->store, results, LIKE(.metric = METRIC_EER_GAP));
+    struct figures own = figures_like(&page->store, gaps, LIKE(SAME_ATTACK(attack)));
+    struct figures eers = figures_like(&page->store, results, LIKE(.metric = METRIC_EER));
+    const struct figure *found = lowest_group(own, eers, SIGNIFICANCE);
     found = found ? found : lowest_group(gaps, eers, SIGNIFICANCE);
-    const struct record *eer = found ? found : lowest_group(own, eers, INFINITY);
-    page_set(page, view, "grouped",
-             json_boolean(json_array_size(json_object_get(page->run, "groupings"))));
-    if (!eer || !*eer->value)
+    const struct figure *eer = found ? found : lowest_group(own, eers, INFINITY);
+    page_set(page, view, "grouped", json_boolean(page->whole_count));
+    if (!eer || isnan(eer->value))
         return;
-    const struct record *gap = record_like(gaps, LIKE(SAME_ATTACK(eer), .group = eer->group));
+    const struct figure *gap = figure_like(gaps, LIKE(SAME_ATTACK(eer), .group = eer->group));
     json_t *group = page_set(page, view, "group", rate_view(page, eer));
     page_set(page, group, "label", json_string(group_name(page, eer->group, true)));
     page_set(page, group, "significant", json_boolean(found));
     page_set(page, group, "others",
-             json_string(
-                 say(&page->store, "%.1f", 100 * (number_in(eer->value) - number_in(gap->value)))));
+             json_string(say(&page->store, "%.1f", 100 * (eer->value - gap->value))));
 }
 
 /* Adds the rates of a task, each beside the same model's on original speech. */
 static void add_rates(struct page *page, json_t *view, const char *key,
-                      const struct record *pattern)
+                      const struct figure *pattern)
 {
-    FOR_EACH(row, records_like(&page->store, page->overall, pattern)) {
-        if (!*row->value)
+    FOR_EACH(row, figures_like(&page->store, page->overall, pattern)) {
+        if (isnan(row->value))
             continue;
-        const char *model = same(row->attacker, "retrained") ? NULL : row->model;
-        const struct record *before =
-            record_like(page->overall, LIKE(.system = ORIGINAL_SYSTEM, .model = model,
+        const char *model = row->attacker == ATTACKER_RETRAINED ? NULL : row->model;
+        const struct figure *before =
+            figure_like(page->overall, LIKE(.system = ORIGINAL_SYSTEM, .model = model,
                                             .task = row->task, .metric = row->metric));
-        const struct record *chance =
-            record_like(page->overall, LIKE(SAME_CONDITION(row), .metric = "chance"));
+        const struct figure *chance =
+            figure_like(page->overall, LIKE(SAME_CONDITION(row), .metric = METRIC_CHANCE));
         json_t *rate = page_append(page, view, key, rate_view(page, row));
+        page_set(page, rate, "attribute", json_string(tasks[row->task].attribute));
         page_set(page, rate, "before",
                  json_string(is_original(row) ? "" : percent(page, before->value)));
         page_set(page, rate, "chance", json_string(percent(page, chance->value)));
@@ -78,33 +76,35 @@ static void add_rates(struct page *page, json_t *view, const char *key,
 
 static void add_system(struct page *page, const char *system)
 {
-    const struct record *attack = strongest_attack(page, system, "speaker");
-    struct records results =
-        records_like(&page->store, page->results, LIKE(.system = system, .task = "speaker"));
+    const struct figure *attack = strongest_attack(page, system, TASK_SPEAKER);
+    struct figures results = figures_like(&page->store, page->sheets[SHEET_RESULTS],
+                                          LIKE(.system = system, .task = TASK_SPEAKER));
     json_t *view = page_append(page, page->view, "findings", json_pack("{ss}", "system", system));
     page_set(page, view, "speaker_eer", rate_view(page, attack));
-    page_set(page, view, "accent_eer", rate_view(page, strongest_attack(page, system, "accent")));
+    page_set(page, view, "accent_eer",
+             rate_view(page, strongest_attack(page, system, TASK_ACCENT)));
     if (!same(system, ORIGINAL_SYSTEM))
-        page_set(
-            page, view, "unprotected",
-            json_string(percent(page, strongest_attack(page, ORIGINAL_SYSTEM, "speaker")->value)));
-    page_set(page, view, "rank1",
-             rate_view(page, record_like(results, LIKE(SAME_ATTACK(attack), .metric = "rank1"))));
-    page_set(page, view, "guess",
-             json_string(percent(page, record_like(results, LIKE(SAME_ATTACK(attack),
-                                                                 .metric = "linkability_chance"))
-                                           ->value)));
+        page_set(page, view, "unprotected",
+                 json_string(
+                     percent(page, strongest_attack(page, ORIGINAL_SYSTEM, TASK_SPEAKER)->value)));
+    page_set(
+        page, view, "rank1",
+        rate_view(page, figure_like(results, LIKE(SAME_ATTACK(attack), .metric = METRIC_RANK1))));
+    page_set(
+        page, view, "guess",
+        json_string(percent(page, figure_like(results, LIKE(SAME_ATTACK(attack),
+                                                            .metric = METRIC_LINKABILITY_CHANCE))
+                                      ->value)));
     add_least_protected(page, view, results, attack);
-    add_rates(page, view, "wars", LIKE(.system = system, .metric = "war"));
-    add_rates(page, view, "wers", LIKE(.system = system, .metric = "wer"));
+    add_rates(page, view, "wars", LIKE(.system = system, .metric = METRIC_WAR));
+    add_rates(page, view, "wers", LIKE(.system = system, .metric = METRIC_WER));
 }
 
-static void add_headline_plot(struct page *page, const char *task, const char *title)
+static void add_headline_plot(struct page *page, enum task task, const char *title)
 {
-    struct records rows =
-        records_like(&page->store, page->overall, LIKE(.task = task, .metric = "eer_strongest"));
-    const char **labels = POOL_NEW(&page->store.pool, const char *, rows.count);
-    page->store.failed |= !labels;
+    struct figures rows = figures_like(&page->store, page->overall,
+                                       LIKE(.task = task, .metric = METRIC_EER_STRONGEST));
+    const char **labels = STORE_NEW(&page->store, const char *, rows.count);
     if (!labels || rows.count == 0)
         return;
     for (size_t i = 0; i < rows.count; i++)
@@ -116,7 +116,7 @@ static void add_headline_plot(struct page *page, const char *task, const char *t
     for (size_t i = 0; i < rows.count; i++)
         draw_interval(&plot, i, 0, 1, rows.items[i]);
     draw_reference(&plot, "chance", 0.5, -INFINITY, 0.5, INFINITY);
-    finish_plot(&plot, say(&page->store, "strongest %s", task));
+    finish_plot(&plot, say(&page->store, "strongest %s", tasks[task].name));
 }
 
 /* Any value of run.json, as text. */
@@ -180,9 +180,9 @@ void add_summary(struct page *page)
     FOR_EACH(system, page->systems)
         if (!is_original(system) || page->systems.count == 1)
             add_system(page, system->system);
-    start_part(page, "headline", "", false);
-    add_headline_plot(page, "speaker", "Telling speakers apart");
-    add_headline_plot(page, "accent", "Telling accents apart");
+    start_section(page, "headline");
+    add_headline_plot(page, TASK_SPEAKER, "Telling speakers apart");
+    add_headline_plot(page, TASK_ACCENT, "Telling accents apart");
     add_requirements(page);
 }
 
@@ -207,15 +207,16 @@ void add_run_record(struct page *page)
         page_append(page, page->view, "shell_words",
                     json_string(shell_word(page, word ? word : "")));
     }
-    if (page->exclusions.count > 0) {
+    if (page->sheets[SHEET_EXCLUSIONS].count > 0) {
         json_t *table =
             new_table(page, "Utterances left out", NULL, 3, TEXTS("System", "Utterance", "Reason"));
-        FOR_EACH(row, page->exclusions)
-            add_table_row(page, table, TEXTS(row->system, row->utterance, row->reason));
-        start_part(page, "exclusions", "", false);
+        FOR_EACH(row, page->sheets[SHEET_EXCLUSIONS])
+            add_table_row(page, table, TEXTS(row->system, row->item, row->reason));
+        start_section(page, "exclusions");
         show_table(page, "exclusions", table);
     }
-    start_part(page, "record", "Models, systems and inputs", true);
+    start_section(page, "record");
+    start_part(page, "Models, systems and inputs", true);
     add_run_table(page, "models", "Models", TEXTS("name", "imported", "standardised", "sha256"),
                   TEXTS("Model", "Imported", "Standardised", "SHA-256"));
     add_run_table(page, "systems", "Systems", TEXTS("name", "level", "separate_enrolment"),
@@ -225,7 +226,7 @@ void add_run_record(struct page *page)
     add_run_table(page, "accent_labels", "Accent labels", TEXTS("model", "accent", "label"),
                   TEXTS("Model", "The corpus's accent", "The model's label"));
 
-    start_part(page, "record", "Settings", true);
+    start_part(page, "Settings", true);
     json_t *settings = json_object_get(page->run, "settings");
     json_t *table = new_table(page, "Settings", NULL, 2, TEXTS("Setting", "Value"));
     for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at))

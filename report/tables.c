@@ -1,7 +1,6 @@
 #include "report/tables.h"
 
 #include "metrics/gaps.h"
-#include "results/results.h"
 
 enum { MAX_LABELS = 5 };
 
@@ -55,17 +54,12 @@ static void add_upper_heading(struct page *page, json_t *upper, const char *text
 /* ---- Cells ---- */
 
 /* Each status but "ok" is a footnote, lettered in order of appearance. */
-static const char *footnote_mark(struct page *page, json_t *table, const char *status)
+static const char *footnote_mark(struct page *page, json_t *table, const struct figure *result)
 {
-    static const char *const MEANINGS[][2] = {
-        {STATUS_FEW_SPEAKERS, "5 to 9 speakers: read with care"},
-        {STATUS_TOO_FEW_SPEAKERS, "under 5 speakers: no verdict"},
-        {STATUS_NEAR_CHANCE, "this threshold rejects nearly every trial, so all groups look alike"},
-        {STATUS_INVERTED, "above 50% by more than chance: an attacker can turn the scores round"}};
-    if (!*status || same(status, STATUS_OK))
+    const char *status =
+        result->reason ? status_text(&page->store, result) : statuses[result->status].meaning;
+    if (!status)
         return "";
-    for (size_t i = 0; i < COUNT_OF(MEANINGS); i++)
-        status = same(status, MEANINGS[i][0]) ? MEANINGS[i][1] : status;
     const json_t *notes = json_object_get(table, "footnotes");
     size_t n = 0;
     while (n < json_array_size(notes) &&
@@ -77,46 +71,51 @@ static const char *footnote_mark(struct page *page, json_t *table, const char *s
     return mark;
 }
 
-static const char *format_number(struct page *page, enum cell_format format, const char *field)
+static const char *format_number(struct page *page, enum unit unit, double value)
 {
-    double value = number_in(field);
     if (isnan(value))
         return "–";
-    switch (format) {
-    case CELL_PERCENT:
-        return percent(page, field);
-    case CELL_POINTS:
+    switch (unit) {
+    case UNIT_RATE:
+        return percent(page, value);
+    case UNIT_POINTS:
         return fabs(value) < 0.0005 ? "0.0" : say(&page->store, "%+.1f", 100 * value);
-    case CELL_DECIMAL:
+    case UNIT_NUMBER:
         return say(&page->store, "%.*f", fabs(value) < 0.1 && value != 0 ? 3 : 2, value);
-    case CELL_P:
-        return value < 0.001 ? "<0.001" : say(&page->store, "%.3f", value);
     default:
         return say(&page->store, "%.0f", value);
     }
 }
 
-static json_t *add_result_cell(struct page *page, json_t *table, json_t *row,
-                               enum cell_format format, const struct record *result)
+static const char *cell_text(struct page *page, enum cell cell, const struct figure *result)
 {
-    const char *field = format == CELL_P          ? result->p
-                        : format == CELL_SPEAKERS ? result->speakers
-                        : format == CELL_TRIALS   ? result->trials
-                                                  : result->value;
-    json_t *cell = add_cell(page, row, "cells", format_number(page, format, field), false);
-    if (format == CELL_P)
-        page_set(page, cell, "strong", json_boolean(number_in(field) < SIGNIFICANCE));
-    if (field != result->value)
+    if (cell == CELL_VALUE)
+        return format_number(page, metrics[result->metric].unit, result->value);
+    if (cell == CELL_P)
+        return isnan(result->p)    ? "–"
+               : result->p < 0.001 ? "<0.001"
+                                   : say(&page->store, "%.3f", result->p);
+    size_t count = cell == CELL_SPEAKERS ? result->speakers : result->trials;
+    return count ? say(&page->store, "%zu", count) : "–";
+}
+
+static json_t *add_result_cell(struct page *page, json_t *table, json_t *row, enum cell shown,
+                               const struct figure *result)
+{
+    json_t *cell = add_cell(page, row, "cells", cell_text(page, shown, result), false);
+    if (shown == CELL_P)
+        page_set(page, cell, "strong", json_boolean(result->p < SIGNIFICANCE));
+    if (shown != CELL_VALUE)
         return cell;
-    page_set(page, cell, "mark", json_string(footnote_mark(page, table, result->status)));
-    if (*result->low) {
-        page_set(page, cell, "low", json_string(format_number(page, format, result->low)));
-        page_set(page, cell, "high", json_string(format_number(page, format, result->high)));
+    page_set(page, cell, "mark", json_string(footnote_mark(page, table, result)));
+    if (!isnan(result->low)) {
+        enum unit unit = metrics[result->metric].unit;
+        page_set(page, cell, "low", json_string(format_number(page, unit, result->low)));
+        page_set(page, cell, "high", json_string(format_number(page, unit, result->high)));
     }
-    const struct record *strongest = strongest_attack(page, result->system, result->task);
-    bool headline = same(result->metric, "eer") && same(result->group, "all") &&
-                    !is_original(result) && same(strongest->model, result->model) &&
-                    same(attack_name(strongest), attack_name(result));
+    bool headline =
+        result->metric == METRIC_EER && result->group == &everyone && !is_original(result) &&
+        has_figure(page->overall, LIKE(SAME_CONDITION(result), .metric = METRIC_EER_STRONGEST));
     page_set(page, cell, "strong", json_boolean(headline));
     return cell;
 }
@@ -125,34 +124,37 @@ static json_t *add_result_cell(struct page *page, json_t *table, json_t *row,
 
 /* The headings of the label columns, and a row's labels under them. Returns how many. */
 static size_t list_labels(struct page *page, const struct table_plan *plan,
-                          const struct record *row, const char *labels[MAX_LABELS][2])
+                          const struct figure *row, const char *labels[MAX_LABELS][2])
 {
-    const struct record *by = &plan->rows;
-    const char *all[MAX_LABELS][3] = {
-        {by->system, "System", row->system},
-        {by->versus, "Against", row->versus},
-        {by->model, "Model", row->model},
-        {by->attacker, same(row->task, "asr") ? "Training" : "Attacker", attack_name(row)},
-        {by->group, plan->group_heading ? plan->group_heading : "Group",
-         strstr(row->group, "=*") ? "pooled" : group_name(page, row->group, false)}};
+    const char *all[MAX_LABELS][2] = {
+        /* in the order of BY_SYSTEM to BY_GROUP */
+        {"System", row->system},
+        {"Against", row->versus},
+        {"Model", row->model},
+        {row->task == TASK_ASR ? "Training" : "Attacker", attack_name(row)},
+        {plan->group_heading ? plan->group_heading : "Group", group_name(page, row->group, false)}};
     size_t count = 0;
     for (size_t i = 0; i < MAX_LABELS; i++)
-        if (all[i][0]) {
-            labels[count][0] = all[i][1];
-            labels[count++][1] = all[i][2];
-        }
+        if (plan->rows & 1U << i)
+            memcpy((void *)labels[count++], (void *)all[i], sizeof all[i]);
     return count;
 }
 
-static const struct record *result_for(struct records results, const struct table_column *column)
+static const struct figure *result_for(struct figures results, const struct table_column *column)
 {
-    struct record pattern = column->pattern;
+    struct figure pattern = column->pattern;
     pattern.metric = column->metric;
-    return record_like(results, &pattern);
+    return figure_like(results, &pattern);
+}
+
+static const char *heading_of(const struct table_column *column)
+{
+    const char *usual[] = {metrics[column->metric].heading, "p", "Speakers", "Trials"};
+    return column->heading ? column->heading : usual[column->cell];
 }
 
 static void add_headings(struct page *page, json_t *table, const struct table_plan *plan,
-                         const struct record *any)
+                         const struct figure *any)
 {
     const char *labels[MAX_LABELS][2];
     size_t count = list_labels(page, plan, any, labels);
@@ -160,7 +162,7 @@ static void add_headings(struct page *page, json_t *table, const struct table_pl
     bool has_upper = false;
     for (size_t i = 0; i < count + plan->column_count; i++) {
         const struct table_column *column = i < count ? NULL : &plan->columns[i - count];
-        add_cell(page, table, "headings", column ? column->heading : labels[i][0], !column);
+        add_cell(page, table, "headings", column ? heading_of(column) : labels[i][0], !column);
         add_upper_heading(page, upper, column && column->above ? column->above : "", i + 1);
         has_upper |= column && column->above;
     }
@@ -179,7 +181,7 @@ static size_t count_scenarios(const struct table_plan *plan, size_t first)
 }
 
 static void add_result_row(struct page *page, json_t *table, const struct table_plan *plan,
-                           struct records own)
+                           struct figures own)
 {
     json_t *row = page_append(page, table, "rows", json_object());
     const char *labels[MAX_LABELS][2];
@@ -188,43 +190,37 @@ static void add_result_row(struct page *page, json_t *table, const struct table_
     for (size_t i = 0, span; i < plan->column_count; i += span) {
         /* Original speech has one result for all of a model's scenarios. */
         struct table_column column = plan->columns[i];
-        bool shared = plan->rows.system && is_original(own.items[0]) && column.pattern.scenario;
+        bool shared =
+            (plan->rows & BY_SYSTEM) && is_original(own.items[0]) && column.pattern.scenario;
         span = shared ? count_scenarios(plan, i) : 1;
         if (shared)
-            column.pattern.scenario = column.pattern.attacker = NULL;
-        json_t *cell = add_result_cell(page, table, row, column.format, result_for(own, &column));
+            column.pattern = figure_key(&column.pattern, BY_MODEL);
+        json_t *cell = add_result_cell(page, table, row, column.cell, result_for(own, &column));
         if (span > 1)
             page_set(page, cell, "span", json_integer((json_int_t)span));
     }
 }
 
-struct table_column *new_columns(struct page *page, size_t count)
+void tabulate(struct page *page, struct figures results, const struct table_plan *plan)
 {
-    struct table_column *columns = POOL_NEW(&page->store.pool, struct table_column, count);
-    page->store.failed |= !columns;
-    return columns;
-}
-
-void tabulate(struct page *page, struct records results, const struct table_plan *plan)
-{
-    struct table_column *columns = new_columns(page, plan->column_count);
+    struct table_column *columns = STORE_NEW(&page->store, struct table_column, plan->column_count);
     struct table_plan filled = *plan;
     filled.columns = columns;
     filled.column_count = 0;
     for (size_t i = 0; columns && i < plan->column_count; i++)
-        if (record_exists(result_for(results, &plan->columns[i])))
+        if (result_for(results, &plan->columns[i]) != &no_figure)
             columns[filled.column_count++] = plan->columns[i];
     if (filled.column_count == 0)
         return;
 
     json_t *table = empty_table(plan->title, plan->note);
     add_headings(page, table, &filled, results.items[0]);
-    FOR_EACH(first, records_distinct(&page->store, results, &plan->rows)) {
-        struct record key = record_key(first, &plan->rows);
-        struct records own = records_like(&page->store, results, &key);
+    FOR_EACH(first, figures_distinct(&page->store, results, plan->rows)) {
+        struct figure key = figure_key(first, plan->rows);
+        struct figures own = figures_like(&page->store, results, &key);
         bool has_result = false;
         for (size_t i = 0; i < filled.column_count; i++)
-            has_result |= record_exists(record_like(own, LIKE(.metric = columns[i].metric)));
+            has_result |= has_figure(own, LIKE(.metric = columns[i].metric));
         if (has_result)
             add_result_row(page, table, &filled, own);
     }

@@ -5,26 +5,19 @@
 #include "report/page.h"
 
 /* What a column shows of a result. */
-enum cell_format {
-    CELL_PERCENT, /* the value, with its interval if it has one */
-    CELL_POINTS,  /* the same with a sign, for a difference of rates */
-    CELL_DECIMAL,
-    CELL_COUNT,
-    CELL_P,
-    CELL_SPEAKERS,
-    CELL_TRIALS
-};
+enum cell { CELL_VALUE /* with its interval, if it has one */, CELL_P, CELL_SPEAKERS, CELL_TRIALS };
 
 struct table_column {
-    const char *heading, *metric;
-    enum cell_format format;
+    enum metric metric;
+    enum cell cell;
+    const char *heading;   /* NULL for the metric's, or the cell's */
     const char *above;     /* a heading shared with its neighbours, or NULL */
-    struct record pattern; /* what else its results must match */
+    struct figure pattern; /* what else its results must match */
 };
 
 struct table_plan {
     const char *name, *title, *note;
-    struct record rows; /* sets the fields that tell rows apart; each is a column of labels */
+    unsigned rows; /* the fields that tell rows apart; each is a column of labels */
     const char *group_heading;
     const struct table_column *columns;
     size_t column_count;
@@ -33,13 +26,9 @@ struct table_plan {
 #define TABLE_COLUMNS(...)                                                                         \
     .columns = (const struct table_column[]){__VA_ARGS__},                                         \
     .column_count = COUNT_OF(((const struct table_column[]){__VA_ARGS__}))
-#define BY_ATTACK .model = "", .scenario = "", .attacker = ""
 
 /* Rows and columns with no result are left out, and so is a table with none. */
-void tabulate(struct page *page, struct records results, const struct table_plan *plan);
-
-/* Room for columns that depend on the results. NULL once memory has run out. */
-struct table_column *new_columns(struct page *page, size_t count);
+void tabulate(struct page *page, struct figures results, const struct table_plan *plan);
 
 /* ---- A table made by hand, for show_table. The lists end in NULL. ---- */
 

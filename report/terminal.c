@@ -1,73 +1,36 @@
 #include "report/terminal.h"
 
+#include "metrics/gaps.h"
 #include "report/grid.h"
 
-#include <string.h>
-
-#define SCENARIOS                                                                                  \
-    "O original, I ignorant, L lazy-informed, S semi-informed with a fitted back end, R with a "   \
-    "retrained model."
 #define GAPS "* differs from the other groups by more than chance (corrected p < 0.05)."
 #define MARKS "~ fewer than 10 speakers, ? fewer than 5: no verdict, ! inverted, - not computed."
-
-static const struct figure *end_of(const struct results *results)
-{
-    return results->figures + results->figure_count;
-}
-
-static bool equal(const char *a, const char *b)
-{
-    return strcmp(a, b) == 0;
-}
-
-static bool is(const struct figure *figure, const char *task, const char *metric)
-{
-    return equal(figure->subject.task, task) && equal(figure->metric, metric);
-}
-
-static bool same_attack(const struct subject *a, const struct subject *b)
-{
-    return equal(a->system, b->system) && equal(a->model, b->model) &&
-           equal(a->scenario, b->scenario) && equal(a->attacker, b->attacker);
-}
-
-static const char *mark_of(const struct figure *figure)
-{
-    return equal(figure->status, STATUS_FEW_SPEAKERS)       ? "~"
-           : equal(figure->status, STATUS_TOO_FEW_SPEAKERS) ? "?"
-           : equal(figure->status, STATUS_INVERTED)         ? "!"
-                                                            : "";
-}
-
-static const char *letter_of(const struct subject *subject)
-{
-    if (equal(subject->attacker, "retrained"))
-        return "R";
-    return equal(subject->scenario, "original")        ? "O"
-           : equal(subject->scenario, "ignorant")      ? "I"
-           : equal(subject->scenario, "lazy-informed") ? "L"
-           : equal(subject->scenario, "semi-informed") ? "S"
-                                                       : "";
-}
 
 /* A table being filled. */
 struct view {
     FILE *stream;
-    const struct results *results;
+    struct store store;
+    struct figures all;
     struct grid grid;
     bool marked; /* some cell needs the legend of marks */
 };
+
+#define ROWS(view, ...) figures_like(&(view)->store, (view)->all, LIKE(__VA_ARGS__))
+
+static const char *letter_of(const struct figure *row)
+{
+    const char *own = attackers[row->attacker].letter;
+    return own ? own : scenarios[row->scenario].letter;
+}
 
 enum form { FORM_VALUE, FORM_INTERVAL, FORM_STARRED };
 
 static void put(struct view *view, const char *row, const char *heading, const char *column,
                 const struct figure *figure, enum form form)
 {
-    const char *mark = mark_of(figure);
+    const char *mark = statuses[figure->status].mark;
     view->marked |= *mark || isnan(figure->value);
-    view->grid.failed |= !row || !heading;
-    if (!row || !heading)
-        return;
+
     if (isnan(figure->value))
         grid_put(&view->grid, row, heading, column, "-");
     else if (form == FORM_VALUE || isnan(figure->low))
@@ -80,183 +43,171 @@ static void put(struct view *view, const char *row, const char *heading, const c
 
 static vl_status show(struct view *view, const char *title, const char *legend)
 {
-    char text[512];
-    snprintf(text, sizeof text, "%s%s%s", legend, *legend && view->marked ? "\n" : "",
-             view->marked ? MARKS : "");
+    if (view->marked)
+        legend = say(&view->store, "%s%s%s", legend, *legend ? "\n" : "", MARKS);
     view->marked = false;
-    return grid_print(&view->grid, view->stream, title, *text ? text : NULL);
+    return grid_print(&view->grid, view->stream, title, *legend ? legend : NULL);
 }
 
-static bool has_values(const struct results *results, const char *task)
+static bool has_values(struct view *view, enum task task)
 {
-    for (const struct figure *f = results->figures; f < end_of(results); f++)
-        if (equal(f->subject.task, task) && !isnan(f->value))
+    FOR_EACH(row, view->all)
+        if (row->task == task && !isnan(row->value))
             return true;
     return false;
 }
 
-static vl_status show_verification(struct view *view, const char *task, const char *title)
+static vl_status show_verification(struct view *view, enum task task, const char *title)
 {
-    if (!has_values(view->results, task))
-        return VL_OK;
-    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
-        if (is(f, task, "eer") && is_of_all(f))
-            put(view, f->subject.system, f->subject.model, letter_of(&f->subject), f, FORM_VALUE);
-    return show(view, title, SCENARIOS);
+    const char *legend = "O original, I ignorant, L lazy-informed";
+    for (enum attacker a = 1; a < ATTACKER_COUNT; a++)
+        if (attackers[a].letter)
+            legend =
+                say(&view->store, "%s, %s %s", legend, attackers[a].letter, attackers[a].legend);
+    FOR_EACH(row, ROWS(view, .task = task, .group = &everyone, .metric = METRIC_EER))
+        put(view, row->system, row->model, letter_of(row), row, FORM_VALUE);
+    return show(view, title, say(&view->store, "%s.", legend));
 }
 
 static vl_status show_challenge(struct view *view)
 {
-    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
-        if (is(f, "speaker", "eer_challenge"))
-            put(view, pool_printf(&view->grid.pool, "%s  %s", f->subject.system, f->subject.group),
-                f->subject.model, letter_of(&f->subject), f, FORM_VALUE);
+    FOR_EACH(row, ROWS(view, .metric = METRIC_EER_CHALLENGE))
+        put(view, say(&view->store, "%s  %s", row->system, row->group->name), row->model,
+            letter_of(row), row, FORM_VALUE);
     return show(view, "VoicePrivacy EER (%), for each list and as the mean of a set's lists", "");
 }
 
-static const char *row_of_model(struct view *view, const struct subject *subject)
+static const char *system_and_model(struct view *view, const struct figure *row)
 {
-    return pool_printf(&view->grid.pool, "%s (%s%s)", subject->system, subject->model,
-                       equal(subject->attacker, "retrained") ? ", retrained" : "");
+    return say(&view->store, "%s (%s%s)", row->system, row->model,
+               row->attacker == ATTACKER_RETRAINED ? ", retrained" : "");
 }
 
-static vl_status show_accents(struct view *view)
+static vl_status show_classification(struct view *view, enum task task)
 {
-    if (!has_values(view->results, "accent-id"))
-        return VL_OK;
-    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++) {
-        const char *heading = is(f, "accent-id", "war")      ? "WAR"
-                              : is(f, "accent-id", "uar")    ? "UAR"
-                              : is(f, "accent-id", "chance") ? "chance"
-                              : is(f, "accent-id", "recall") ? strchr(f->subject.group, '=') + 1
+    FOR_EACH(row, ROWS(view, .task = task)) {
+        const char *heading = row->metric == METRIC_WAR      ? "WAR"
+                              : row->metric == METRIC_UAR    ? "UAR"
+                              : row->metric == METRIC_CHANCE ? "chance"
+                              : row->metric == METRIC_RECALL ? row->group->values[0]
                                                              : NULL;
         if (heading)
-            put(view, row_of_model(view, &f->subject), heading, "", f, FORM_VALUE);
+            put(view, system_and_model(view, row), heading, "", row, FORM_VALUE);
     }
-    return show(view, "Accent identification: recall (%). Lower means less of the accent is left.",
+    return show(view,
+                say(&view->store, "%s: recall (%%). Lower means less of the %s is left.",
+                    tasks[task].title, tasks[task].attribute),
                 "Chance is the WAR of the same predictions handed out at random.");
 }
 
-static vl_status show_words(struct view *view)
+static vl_status show_words(struct view *view, enum task task)
 {
-    if (!has_values(view->results, "asr"))
-        return VL_OK;
-    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++) {
-        const struct subject *subject = &f->subject;
-        if (is(f, "asr", "wer") && is_of_all(f))
-            put(view, row_of_model(view, subject), "WER", "", f, FORM_INTERVAL);
-        else if (is(f, "asr", "wer_difference") && is_of_all(f) && equal(f->versus, "original"))
-            put(view, row_of_model(view, subject), "change", "", f, FORM_INTERVAL);
-    }
+    FOR_EACH(row, ROWS(view, .task = task, .group = &everyone))
+        if (row->metric == METRIC_WER || same(row->versus, ORIGINAL_SYSTEM))
+            put(view, system_and_model(view, row), row->versus ? "change" : "WER", "", row,
+                FORM_INTERVAL);
     return show(view, "Word error rate (%), with 95% intervals", "");
 }
 
-static bool has_real_gap(const struct results *results, const struct subject *subject)
+static vl_status show_task(struct view *view, enum task task)
 {
-    for (const struct figure *f = results->figures; f < end_of(results); f++)
-        if (f->p < 0.05 && equal(f->versus, "rest") && same_attack(&f->subject, subject) &&
-            equal(f->subject.group, subject->group))
-            return true;
-    return false;
+    if (tasks[task].kind != OUTPUT_EMBEDDINGS)
+        return tasks[task].kind == OUTPUT_PREDICTIONS ? show_classification(view, task)
+                                                      : show_words(view, task);
+    if (task == TASK_ACCENT)
+        return show_verification(
+            view, task, "Accent verification EER (%). Lower means more of the accent is left.");
+    TRY(show_verification(view, task,
+                          "Speaker verification EER (%). Lower means weaker anonymisation."));
+    return show_challenge(view);
 }
 
-static void put_group(struct view *view, const char *heading, const struct figure *figure)
+static void put_group(struct view *view, const char *heading, const struct figure *row)
 {
-    bool gap = has_real_gap(view->results, &figure->subject);
-    put(view, figure->subject.group, heading, "", figure, gap ? FORM_STARRED : FORM_INTERVAL);
+    const struct figure *gap = figure_like(view->all, LIKE(SUBJECT(*row), .versus = OTHER_GROUPS));
+    if (is_one_group(row->group))
+        put(view, row->group->name, heading, "", row,
+            gap->p < SIGNIFICANCE ? FORM_STARRED : FORM_INTERVAL);
 }
 
 static vl_status show_groups(struct view *view)
 {
-    for (const struct figure *best = view->results->figures; best < end_of(view->results); best++) {
-        if (!is(best, "speaker", "eer_strongest"))
-            continue;
-        for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
-            if (is(f, "speaker", "eer") && is_of_group(f) &&
-                same_attack(&f->subject, &best->subject))
-                put_group(view, f->subject.system, f);
-    }
+    FOR_EACH(best, ROWS(view, .task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST))
+        FOR_EACH(row, ROWS(view, SAME_CONDITION(best), .metric = METRIC_EER))
+            put_group(view, row->system, row);
     TRY(show(view,
              "Speaker EER (%) by group, under each system's strongest attacker. Lower means "
              "less protected.",
              GAPS));
-    for (const struct figure *f = view->results->figures; f < end_of(view->results); f++)
-        if (is(f, "asr", "wer") && is_of_group(f))
-            put_group(view, row_of_model(view, &f->subject), f);
+    FOR_EACH(row, ROWS(view, .metric = METRIC_WER))
+        put_group(view, system_and_model(view, row), row);
     return show(view, "Word error rate (%) by group", GAPS);
 }
 
-static void print_interval(FILE *stream, const struct figure *figure)
+static const char *with_interval(struct store *store, const struct figure *row)
 {
-    fprintf(stream, "%.2f%%", 100 * figure->value);
-    if (!isnan(figure->low))
-        fprintf(stream, " [%.1f, %.1f]", 100 * figure->low, 100 * figure->high);
-    if (!equal(figure->status, STATUS_OK))
-        fprintf(stream, " (%s)", figure->status);
+    return say(store, "%.2f%%%s%s", 100 * row->value,
+               isnan(row->low) ? "" : say(store, " [%.1f, %.1f]", 100 * row->low, 100 * row->high),
+               row->status == STATUS_OK ? "" : say(store, " (%s)", status_text(store, row)));
 }
 
-static void print_headlines(FILE *stream, const struct results *results)
+/* An item of a list, with the list's title before the first. */
+static void print_item(struct view *view, const char *title, bool is_first, const char *item)
 {
-    bool any = false;
-    for (const struct figure *f = results->figures; f < end_of(results); f++) {
-        if (!equal(f->metric, "eer_strongest"))
-            continue;
-        if (!any)
-            fputs("The strongest attacker tried. It is a lower bound on the risk: a better one may "
-                  "exist.\n",
-                  stream);
-        any = true;
-        fputs("  ", stream);
-        print_plain(stream, f->subject.system);
-        fprintf(stream, ": %s EER ", f->subject.task);
-        print_interval(stream, f);
-        fputs(" by ", stream);
-        print_plain(stream, f->subject.model);
-        fprintf(stream, ", %s, %s\n", f->subject.scenario,
-                equal(f->subject.attacker, "fitted") ? "fitted back end" : f->subject.attacker);
+    fprintf(view->stream, "%s  ", is_first ? title : "");
+    print_plain(view->stream, item);
+    fputc('\n', view->stream);
+}
+
+static void print_headlines(struct view *view)
+{
+    struct figures rows = ROWS(view, .metric = METRIC_EER_STRONGEST);
+    FOR_EACH(row, rows) {
+        const struct attacker_info *by = &attackers[row->attacker];
+        print_item(
+            view,
+            "The strongest attacker tried. It is a lower bound on the risk: a better one may "
+            "exist.\n",
+            row == rows.items[0],
+            say(&view->store, "%s: %s EER %s by %s, %s, %s", row->system, tasks[row->task].name,
+                with_interval(&view->store, row), row->model, scenarios[row->scenario].name,
+                by->label ? by->label : by->name));
     }
-    fputs(any ? "\n" : "", stream);
+    fputs(rows.count ? "\n" : "", view->stream);
 }
 
-static void print_verdicts(FILE *stream, const struct verdicts *verdicts)
+static void print_rulings(struct view *view, const struct rulings *rulings)
 {
-    for (size_t i = 0; i < verdicts->count; i++) {
-        const struct verdict *verdict = &verdicts->items[i];
-        fputs(i == 0 ? "\nRequirements\n  " : "  ", stream);
-        print_plain(stream, verdict->requirement->text);
-        fputs(" on ", stream);
-        print_plain(stream, verdict->system);
-        fprintf(stream, ": %s", decision_names[verdict->decision]);
-        if (verdict->figure && !isnan(verdict->figure->value)) {
-            fputs(", at ", stream);
-            print_interval(stream, verdict->figure);
-        }
-        if (verdict->figure && !is_of_all(verdict->figure)) {
-            fputs(" for ", stream);
-            print_plain(stream, verdict->figure->subject.group);
-        }
-        fputc('\n', stream);
+    struct store *store = &view->store;
+    for (size_t i = 0; i < rulings->count; i++) {
+        const struct ruling *ruling = &rulings->items[i];
+        const struct figure *row = ruling->figure;
+        print_item(view, "\nRequirements\n", i == 0,
+                   say(store, "%s on %s: %s%s%s", ruling->requirement->text, ruling->system,
+                       decision_names[ruling->decision],
+                       isnan(row->value) ? "" : say(store, ", at %s", with_interval(store, row)),
+                       row->group == &everyone ? "" : say(store, " for %s", row->group->name)));
     }
 }
 
-vl_status print_results(FILE *stream, const struct results *results,
-                        const struct verdicts *verdicts)
+static vl_status print_all(struct view *view, const struct sentences *not_tested,
+                           const struct rulings *rulings)
 {
-    struct view view = {.stream = stream, .results = results};
-    TRY(show_verification(&view, "speaker",
-                          "Speaker verification EER (%). Lower means weaker anonymisation."));
-    TRY(show_challenge(&view));
-    TRY(show_verification(&view, "accent",
-                          "Accent verification EER (%). Lower means more of the accent is left."));
-    TRY(show_accents(&view));
-    TRY(show_words(&view));
-    TRY(show_groups(&view));
-    print_headlines(stream, results);
-    for (size_t i = 0; i < results->not_tested.count; i++) {
-        fputs(i == 0 ? "Not tested\n  " : "  ", stream);
-        print_plain(stream, results->not_tested.items[i]);
-        fputc('\n', stream);
-    }
-    print_verdicts(stream, verdicts);
-    return VL_OK;
+    for (enum task task = 1; task < TASK_COUNT; task++)
+        if (has_values(view, task))
+            TRY(show_task(view, task));
+    TRY(show_groups(view));
+    print_headlines(view);
+    for (size_t i = 0; i < not_tested->count; i++)
+        print_item(view, "Not tested\n", i == 0, not_tested->items[i]);
+    print_rulings(view, rulings);
+    return view->store.failed ? FAIL_MEMORY() : VL_OK;
+}
+
+vl_status print_results(FILE *stream, const struct results *results, const struct rulings *rulings)
+{
+    struct view view = {.stream = stream, .all = results->sheets[SHEET_RESULTS]};
+    vl_status status = print_all(&view, &results->not_tested, rulings);
+    pool_free(&view.store.pool);
+    return status;
 }

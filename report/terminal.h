@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 
-vl_status print_results(FILE *stream, const struct results *results,
-                        const struct verdicts *verdicts);
+vl_status print_results(FILE *stream, const struct results *results, const struct rulings *rulings);
 
 #endif

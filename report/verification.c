@@ -7,125 +7,125 @@
 enum { MOST_EXPOSED = 10 };
 
 /* The accent paper's Tables 1 and 2: a system to a row, and each model's attackers side by side. */
-static void add_eer_table(struct page *page, const char *task, struct records eers)
+static void add_eer_table(struct page *page, enum task task, struct figures eers)
 {
     struct store *store = &page->store;
-    struct records attacks = records_distinct(store, eers, LIKE(BY_ATTACK));
-    struct table_column *columns = new_columns(page, attacks.count);
+    struct figures attacks = figures_distinct(store, eers, BY_ATTACK);
+    struct table_column *columns = STORE_NEW(&page->store, struct table_column, attacks.count);
     size_t count = 0;
-    FOR_EACH(model, records_distinct(store, attacks, LIKE(.model = ""))) {
-        struct records own = records_like(store, attacks, LIKE(.model = model->model));
+    FOR_EACH(model, figures_distinct(store, attacks, BY_MODEL)) {
+        struct figures own = figures_like(store, attacks, LIKE(.model = model->model));
         FOR_EACH(attack, own)
             if (columns && (!is_original(attack) || own.count == 1))
-                columns[count++] = (struct table_column){
-                    attack_name(attack), "eer", CELL_PERCENT, attack->model, {SAME_ATTACK(attack)}};
+                columns[count++] = (struct table_column){METRIC_EER,
+                                                         CELL_VALUE,
+                                                         attack_name(attack),
+                                                         attack->model,
+                                                         {SAME_ATTACK(attack)}};
     }
-    tabulate(page, eers,
-             &(struct table_plan){.name = say(store, "%s eer", task),
-                                  .title = say(store, "EER of %s verification, %%", task),
-                                  .note = "With 95% intervals. Lower is less private, and 50 is "
-                                          "chance. Bold marks each system's strongest attacker.",
-                                  .rows = {.system = ""},
-                                  .columns = columns,
-                                  .column_count = count});
+    tabulate(
+        page, eers,
+        &(struct table_plan){.name = say(store, "%s eer", tasks[task].name),
+                             .title = say(store, "EER of %s verification, %%", tasks[task].name),
+                             .note = "With 95% intervals. Lower is less private, and 50 is "
+                                     "chance. Bold marks each system's strongest attacker.",
+                             .rows = BY_SYSTEM,
+                             .columns = columns,
+                             .column_count = count});
 }
 
-static void add_det_plots(struct page *page, const char *task, struct records eers, bool strongest)
+static void add_det_plots(struct page *page, enum task task, struct figures eers, bool strongest)
 {
     struct store *store = &page->store;
-    struct records curves = records_like(store, page->det, LIKE(.task = task, .group = "all"));
-    FOR_EACH(pair, records_distinct(store, curves, LIKE(.system = "", .model = ""))) {
+    struct figures curves =
+        figures_like(store, page->sheets[SHEET_DET], LIKE(.task = task, .group = &everyone));
+    FOR_EACH(pair, figures_distinct(store, curves, BY_SYSTEM | BY_MODEL)) {
         bool leads = same(pair->model, strongest_attack(page, pair->system, task)->model);
         if (leads != strongest || (is_original(pair) && page->systems.count > 1))
             continue;
-        struct plot plot = start_det_plot(page, pair->system,
-                                          say(store, "%s verification by %s", task, pair->model));
+        struct plot plot = start_det_plot(
+            page, pair->system, say(store, "%s verification by %s", tasks[task].name, pair->model));
         const char *baseline = baseline_model(page, pair);
         draw_det(&plot, 0,
                  same(baseline, pair->model) ? "original" : say(store, "original (%s)", baseline),
-                 records_like(store, curves, LIKE(.system = ORIGINAL_SYSTEM, .model = baseline)));
+                 figures_like(store, curves, LIKE(.system = ORIGINAL_SYSTEM, .model = baseline)));
         FOR_EACH(attack,
-                 records_like(store, eers, LIKE(.system = pair->system, .model = pair->model)))
+                 figures_like(store, eers, LIKE(.system = pair->system, .model = pair->model)))
             if (!is_original(attack))
                 draw_det(&plot, attack_style(attack), attack_name(attack),
-                         records_like(store, curves, LIKE(SAME_CONDITION(attack))));
+                         figures_like(store, curves, LIKE(SAME_CONDITION(attack))));
         draw_reference(&plot, "chance", 0, 1, 1, 0);
-        finish_plot(&plot, say(store, "det %s %s %s", task, pair->system, pair->model));
+        finish_plot(&plot, say(store, "det %s %s %s", tasks[task].name, pair->system, pair->model));
     }
 }
 
-static void add_score_tables(struct page *page, const char *task, struct records results)
+static void add_score_tables(struct page *page, enum task task, struct figures results)
 {
-    tabulate(page, results,
-             &(struct table_plan){
-                 .name = say(&page->store, "%s scores", task),
-                 .title = "Counts and other score metrics",
-                 .note =
-                     "Min Cllr is 1 and D_sys near its floor when scores say nothing. ZEBRA gives "
-                     "the expected disclosure in bits and the worst case as a log10 likelihood "
-                     "ratio, which few trials keep low. minDCF has a target prior of 0.05.",
-                 .rows = {.system = "", BY_ATTACK},
-                 TABLE_COLUMNS({"Speakers", "eer", .format = CELL_SPEAKERS},
-                               {"Targets", "targets", .format = CELL_COUNT},
-                               {"Non-targets", "nontargets", .format = CELL_COUNT},
-                               {"ROCCH-EER, %", "eer_rocch", .format = CELL_PERCENT},
-                               {"minDCF", "min_dcf", .format = CELL_DECIMAL},
-                               {"Cllr", "cllr", .format = CELL_DECIMAL},
-                               {"min Cllr", "min_cllr", .format = CELL_DECIMAL},
-                               {"value", "d_sys", CELL_DECIMAL, .above = "D_sys"},
-                               {"floor", "d_sys_floor", CELL_DECIMAL, .above = "D_sys"},
-                               {"expected", "zebra_dece", CELL_DECIMAL, .above = "ZEBRA"},
-                               {"worst", "zebra_worst", CELL_DECIMAL, .above = "ZEBRA"})});
     tabulate(
         page, results,
         &(struct table_plan){
-            .name = say(&page->store, "%s checks", task),
-            .title = "EER under other trials, %",
-            .note = "Variations are smaller random draws of trials, which may enrol several "
-                    "utterances. Own copy sets each utterance against its anonymised self. An EER "
-                    "far above the attacker's validation EER suggests a badly trained attacker.",
-            .rows = {.system = "", BY_ATTACK},
-            TABLE_COLUMNS({"mean", "eer_variation_mean", .above = "Variations"},
-                          {"deviation", "eer_variation_sd", .above = "Variations"},
-                          {"Own copy", .metric = "eer_own_copy"},
-                          {"Validation", .metric = "eer_validation"},
-                          {"Gap to validation", "eer_validation_gap", .format = CELL_POINTS})});
+            .name = say(&page->store, "%s scores", tasks[task].name),
+            .title = "Counts and other score metrics",
+            .note = "Min Cllr is 1 and D_sys near its floor when scores say nothing. ZEBRA gives "
+                    "the expected disclosure in bits and the worst case as a log10 likelihood "
+                    "ratio, which few trials keep low. minDCF has a target prior of 0.05.",
+            .rows = BY_SYSTEM | BY_ATTACK,
+            TABLE_COLUMNS(
+                {.metric = METRIC_EER, CELL_SPEAKERS}, {.metric = METRIC_TARGETS},
+                {.metric = METRIC_NONTARGETS}, {.metric = METRIC_EER_ROCCH},
+                {.metric = METRIC_MIN_DCF}, {.metric = METRIC_CLLR}, {.metric = METRIC_MIN_CLLR},
+                {METRIC_D_SYS, .above = "D_sys"}, {METRIC_D_SYS_FLOOR, .above = "D_sys"},
+                {METRIC_ZEBRA_DECE, .above = "ZEBRA"}, {METRIC_ZEBRA_WORST, .above = "ZEBRA"})});
+    tabulate(page, results,
+             &(struct table_plan){
+                 .name = say(&page->store, "%s checks", tasks[task].name),
+                 .title = "EER under other trials, %",
+                 .note =
+                     "Variations are smaller random draws of trials, which may enrol several "
+                     "utterances. Own copy sets each utterance against its anonymised self. An EER "
+                     "far above the attacker's validation EER suggests a badly trained attacker.",
+                 .rows = BY_SYSTEM | BY_ATTACK,
+                 TABLE_COLUMNS({METRIC_EER_VARIATION_MEAN, .above = "Variations"},
+                               {METRIC_EER_VARIATION_SD, .above = "Variations"},
+                               {.metric = METRIC_EER_OWN_COPY}, {.metric = METRIC_EER_VALIDATION},
+                               {.metric = METRIC_EER_VALIDATION_GAP})});
 }
 
-void add_verification(struct page *page, const char *task)
+void add_verification(struct page *page, enum task task)
 {
     struct store *store = &page->store;
-    struct records results = records_like(store, page->overall, LIKE(.task = task));
-    struct records eers = records_like(store, results, LIKE(.metric = "eer"));
-    if (!record_exists(record_like(results, LIKE(.metric = "eer_strongest"))))
+    struct figures results = figures_like(store, page->overall, LIKE(.task = task));
+    struct figures eers = figures_like(store, results, LIKE(.metric = METRIC_EER));
+    if (!has_figure(results, LIKE(.metric = METRIC_EER_STRONGEST)))
         return;
-    start_part(page, task, "", false);
+    start_section(page, tasks[task].name);
     add_eer_table(page, task, eers);
     tabulate(page,
-             records_like(store, page->results, LIKE(.task = task, .metric = "eer_challenge")),
+             figures_like(store, page->sheets[SHEET_RESULTS],
+                          LIKE(.task = task, .metric = METRIC_EER_CHALLENGE)),
              &(struct table_plan){.name = "voiceprivacy eer",
                                   .title = "EER on the VoicePrivacy lists, %",
                                   .note = "A set without a gender is the mean of its lists.",
-                                  .rows = {.system = "", BY_ATTACK, .group = ""},
+                                  .rows = BY_SYSTEM | BY_ATTACK | BY_GROUP,
                                   .group_heading = "List",
-                                  TABLE_COLUMNS({"Trials", "eer_challenge", .format = CELL_TRIALS},
-                                                {"EER", .metric = "eer_challenge"})});
-    start_part(page, task, "", false);
+                                  TABLE_COLUMNS({.metric = METRIC_EER_CHALLENGE, CELL_TRIALS},
+                                                {.metric = METRIC_EER_CHALLENGE})});
+    start_part(page, "", false);
     add_det_plots(page, task, eers, true);
-    start_part(page, task, "DET curves of the other models", true);
+    start_part(page, "DET curves of the other models", true);
     add_det_plots(page, task, eers, false);
 
-    start_part(page, task, "Differences between systems", true);
-    tabulate(page, records_like(store, results, LIKE(.metric = "eer_difference")),
+    start_part(page, "Differences between systems", true);
+    tabulate(page, figures_like(store, results, LIKE(.metric = METRIC_EER_DIFFERENCE)),
              &(struct table_plan){
-                 .name = say(store, "%s differences", task),
+                 .name = say(store, "%s differences", tasks[task].name),
                  .title = "Paired differences in EER, percentage points",
                  .note = "A positive difference makes the system the more private of the two. The "
                          "p-values are corrected for all rows; the intervals are not.",
-                 .rows = {.system = "", .versus = "", BY_ATTACK},
-                 TABLE_COLUMNS({"Difference", "eer_difference", .format = CELL_POINTS},
-                               {"p", "eer_difference", .format = CELL_P})});
-    start_part(page, task, "Counts and other metrics", true);
+                 .rows = BY_SYSTEM | BY_VERSUS | BY_ATTACK,
+                 TABLE_COLUMNS({.metric = METRIC_EER_DIFFERENCE},
+                               {.metric = METRIC_EER_DIFFERENCE, CELL_P})});
+    start_part(page, "Counts and other metrics", true);
     add_score_tables(page, task, results);
 }
 
@@ -133,21 +133,21 @@ void add_verification(struct page *page, const char *task)
 
 static int most_exposed_first(const void *a, const void *b)
 {
-    const struct record *x = *(const struct record *const *)a,
-                        *y = *(const struct record *const *)b;
-    double keys[2][2] = {
-        {fmax(number_in(y->rank1), -1), fmax(number_in(x->rank1), -1)},
-        {fmax(number_in(y->target_score), -1e9), fmax(number_in(x->target_score), -1e9)}};
+    const struct figure *x = *(const struct figure *const *)a,
+                        *y = *(const struct figure *const *)b;
+    double keys[2][2] = {{fmax(y->value, -1), fmax(x->value, -1)},
+                         {fmax(y->target_score, -1e9), fmax(x->target_score, -1e9)}};
     for (size_t i = 0; i < 2; i++)
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? -1 : 1;
-    return strcmp(x->speaker, y->speaker);
+    return strcmp(x->item, y->item);
 }
 
-static void add_most_exposed(struct page *page, const struct record *attack)
+static void add_most_exposed(struct page *page, const struct figure *attack)
 {
     struct store *store = &page->store;
-    struct records speakers = records_like(store, page->speakers, LIKE(SAME_CONDITION(attack)));
+    struct figures speakers =
+        figures_like(store, page->sheets[SHEET_SPEAKERS], LIKE(SAME_CONDITION(attack)));
     if (speakers.count == 0)
         return;
     qsort((void *)speakers.items, speakers.count, sizeof(void *), most_exposed_first);
@@ -156,46 +156,48 @@ static void add_most_exposed(struct page *page, const struct record *attack)
         say(store, "Against %s (%s). All %zu speakers are in speakers.csv.", attack->model,
             attack_name(attack), speakers.count),
         1, TEXTS("Speaker", "Tests", "Ranked first, %", "Mean rank", "Mean target score"));
-    for (size_t i = 0; i < speakers.count && i < MOST_EXPOSED && *speakers.items[i]->rank1; i++) {
-        const struct record *row = speakers.items[i];
+    for (size_t i = 0; i < speakers.count && i < MOST_EXPOSED && !isnan(speakers.items[i]->value);
+         i++) {
+        const struct figure *row = speakers.items[i];
         add_table_row(page, table,
-                      TEXTS(row->speaker, row->tests, percent(page, row->rank1),
-                            say(store, "%.1f", number_in(row->mean_rank)),
-                            say(store, "%.3f", number_in(row->target_score))));
+                      TEXTS(row->item, say(store, "%.0f", row->count), percent(page, row->value),
+                            say(store, "%.1f", row->mean_rank),
+                            say(store, "%.3f", row->target_score)));
     }
     show_table(page, say(store, "exposed %s", attack->system), table);
 }
 
-static void draw_population(struct plot *plot, struct records rows, bool chance)
+static void draw_population(struct plot *plot, struct figures rows, bool chance)
 {
     struct plot_point points[64] = {0};
     size_t count = 0;
     FOR_EACH(row, rows)
         if (count < COUNT_OF(points))
-            points[count++] = (struct plot_point){
-                number_in(row->population), number_in(chance ? row->chance : row->value), NAN, NAN};
+            points[count++] =
+                (struct plot_point){row->at, chance ? row->chance : row->value, NAN, NAN};
     draw_curve(plot, points, count);
     for (size_t i = 0; !chance && i < count; i++)
         draw_marker(plot, points[i].x, points[i].y,
                     say(&plot->page->store, "%.1f%%", 100 * points[i].y));
 }
 
-static void add_population_plot(struct page *page, const char *metric, const char *title)
+static void add_population_plot(struct page *page, enum metric metric, const char *title)
 {
-    struct records all = records_like(&page->store, page->population, LIKE(.metric = metric)),
+    struct figures all = figures_like(&page->store, page->sheets[SHEET_POPULATION],
+                                      LIKE(.metric = metric)),
                    rows = {0};
     double largest = 0;
     FOR_EACH(row, all)
-        largest = fmax(largest, number_in(row->population));
+        largest = fmax(largest, row->at);
     if (largest <= 2)
         return;
     struct plot plot = start_plot(page, title, "against each system's strongest attacker",
                                   (struct axis){"Speakers to choose from", SCALE_LOG, 2, largest},
                                   (struct axis){"Success, %", SCALE_PERCENT, 0, 1});
     for (size_t i = 0; i < page->systems.count; i++) {
-        const struct record *attack =
-            strongest_attack(page, page->systems.items[i]->system, "speaker");
-        struct records own = records_like(&page->store, all, LIKE(SAME_CONDITION(attack)));
+        const struct figure *attack =
+            strongest_attack(page, page->systems.items[i]->system, TASK_SPEAKER);
+        struct figures own = figures_like(&page->store, all, LIKE(SAME_CONDITION(attack)));
         if (own.count == 0)
             continue;
         rows = own;
@@ -204,32 +206,29 @@ static void add_population_plot(struct page *page, const char *metric, const cha
     }
     start_series(&plot, STYLE_OVERALL, "chance");
     draw_population(&plot, rows, true);
-    finish_plot(&plot, metric);
+    finish_plot(&plot, metrics[metric].name);
 }
 
 void add_exposure(struct page *page)
 {
-    start_part(page, "exposure", "", false);
-    add_population_plot(page, "linkability", "Linkability");
-    add_population_plot(page, "singling_out", "Singling out");
-    start_part(page, "exposure", "The most exposed speakers", true);
+    start_section(page, "exposure");
+    add_population_plot(page, METRIC_LINKABILITY, "Linkability");
+    add_population_plot(page, METRIC_SINGLING_OUT, "Singling out");
+    start_part(page, "The most exposed speakers", true);
     FOR_EACH(system, page->systems)
         if (!is_original(system) || page->systems.count == 1)
-            add_most_exposed(page, strongest_attack(page, system->system, "speaker"));
-    if (page->speakers.count == 0)
+            add_most_exposed(page, strongest_attack(page, system->system, TASK_SPEAKER));
+    if (page->sheets[SHEET_SPEAKERS].count == 0)
         return;
-    start_part(page, "exposure", "Every attacker", true);
-    tabulate(
-        page, records_like(&page->store, page->overall, LIKE(.task = "speaker")),
-        &(struct table_plan){.name = "exposure",
-                             .title = "Identification among all speakers",
-                             .note = "Chance for singling out is about 37%. DeID is 100% at best. "
-                                     "G_VD is 0 dB when voices stay as distinct as they were.",
-                             .rows = {.system = "", BY_ATTACK},
-                             TABLE_COLUMNS({"Ranked first, %", .metric = "rank1"},
-                                           {"Chance, %", .metric = "linkability_chance"},
-                                           {"Singling out, %", .metric = "singling_out"},
-                                           {"Median rank", "median_rank", .format = CELL_DECIMAL},
-                                           {"DeID, %", .metric = "deid"},
-                                           {"G_VD, dB", "gvd", .format = CELL_DECIMAL})});
+    start_part(page, "Every attacker", true);
+    tabulate(page, figures_like(&page->store, page->overall, LIKE(.task = TASK_SPEAKER)),
+             &(struct table_plan){
+                 .name = "exposure",
+                 .title = "Identification among all speakers",
+                 .note = "Chance for singling out is about 37%. DeID is 100% at best. "
+                         "G_VD is 0 dB when voices stay as distinct as they were.",
+                 .rows = BY_SYSTEM | BY_ATTACK,
+                 TABLE_COLUMNS({.metric = METRIC_RANK1}, {.metric = METRIC_LINKABILITY_CHANCE},
+                               {.metric = METRIC_SINGLING_OUT}, {.metric = METRIC_MEDIAN_RANK},
+                               {.metric = METRIC_DEID}, {.metric = METRIC_GVD})});
 }

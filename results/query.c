@@ -1,139 +1,104 @@
-#include "report/records.h"
+#include "results/query.h"
 
-#include "base/lines.h"
-#include "base/table.h"
-
-#include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 
-#define EMPTY(name) "",
-static const struct record NO_RECORD = {FIELDS(EMPTY)};
+const struct figure no_figure = {
+    .system = "", .model = "", .group = &everyone, .value = NAN, .low = NAN, .high = NAN, .p = NAN};
 
-#define DESCRIBE(name) {#name, offsetof(struct record, name)},
-static const struct {
-    const char *name;
-    size_t offset;
-} COLUMNS[] = {FIELDS(DESCRIBE)};
-
-static const char *get_field(const struct record *record, size_t field)
+void *store_alloc(struct store *store, size_t count, size_t size)
 {
-    return *(const char *const *)((const char *)record + COLUMNS[field].offset);
-}
-
-static void set_field(struct record *record, size_t field, const char *text)
-{
-    *(const char **)((char *)record + COLUMNS[field].offset) = text;
+    void *room = pool_alloc(&store->pool, count, size);
+    store->failed |= !room;
+    return room;
 }
 
 const char *say(struct store *store, const char *format, ...)
 {
-    va_list arguments;
+    va_list arguments, again;
     va_start(arguments, format);
-    char *printed;
-    int length = vasprintf(&printed, format, arguments);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = STORE_NEW(store, char, size);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
     va_end(arguments);
-    const char *text = length < 0 ? NULL : pool_strdup(&store->pool, printed);
-    if (length >= 0)
-        free(printed);
-    store->failed |= !text;
     return text ? text : "";
 }
 
-/* Keeps a NULL behind the last item, for FOR_EACH. */
-static void append(struct store *store, struct records *records, const struct record *row)
+void figures_append(struct store *store, struct figures *figures, const struct figure *row)
 {
-    const struct record **items = records->items;
+    const struct figure **items = figures->items;
     if (!items)
         items = pool_grow(&store->pool, NULL, 0, sizeof(void *));
     if (items)
-        items = pool_grow(&store->pool, items, records->count + 1, sizeof(void *));
+        items = pool_grow(&store->pool, items, figures->count + 1, sizeof(void *));
     store->failed |= !items;
     if (items) {
-        items[records->count++] = row;
-        records->items = items;
+        items[figures->count++] = row;
+        figures->items = items;
     }
 }
 
-vl_status records_read(struct store *store, const char *path, struct records *records)
+bool figure_matches(const struct figure *row, const struct figure *like)
 {
-    struct table table;
-    TRY(table_read(&store->pool, path, "system", &table));
-    struct record *rows = POOL_NEW(&store->pool, struct record, table.row_count);
-    if (!rows)
-        return VL_ERROR_MEMORY;
-    int columns[COUNT_OF(COLUMNS)];
-    for (size_t field = 0; field < COUNT_OF(COLUMNS); field++)
-        columns[field] = table_column(&table, COLUMNS[field].name);
-
-    *records = (struct records){0};
-    for (size_t i = 0; i < table.row_count; i++) {
-        for (size_t field = 0; field < COUNT_OF(COLUMNS); field++)
-            set_field(&rows[i], field,
-                      columns[field] == NO_COLUMN ? "" : table.rows[i].cells[columns[field]]);
-        append(store, records, &rows[i]);
-    }
-    return VL_OK;
+    return (!like->metric || row->metric == like->metric) &&
+           (!like->task || row->task == like->task) &&
+           (!like->scenario || row->scenario == like->scenario) &&
+           (!like->attacker || row->attacker == like->attacker) &&
+           (!like->system || same(row->system, like->system)) &&
+           (!like->model || same(row->model, like->model)) &&
+           (!like->group || same(row->group->name, like->group->name)) &&
+           (!like->versus || same(row->versus, like->versus)) &&
+           (!like->item || same(row->item, like->item)) &&
+           (!like->label || same(row->label, like->label)) && (!like->at || row->at == like->at);
 }
 
-static bool matches(const struct record *row, const struct record *pattern)
+struct figures figures_like(struct store *store, struct figures from, const struct figure *pattern)
 {
-    for (size_t field = 0; field < COUNT_OF(COLUMNS); field++) {
-        const char *wanted = get_field(pattern, field);
-        if (wanted && strcmp(get_field(row, field), wanted) != 0)
-            return false;
-    }
-    return true;
-}
-
-struct records records_like(struct store *store, struct records from, const struct record *pattern)
-{
-    struct records found = {0};
+    struct figures found = {0};
     FOR_EACH(row, from)
-        if (matches(row, pattern))
-            append(store, &found, row);
+        if (figure_matches(row, pattern))
+            figures_append(store, &found, row);
     return found;
 }
 
-struct records records_distinct(struct store *store, struct records from,
-                                const struct record *fields)
-{
-    struct records found = {0};
-    FOR_EACH(row, from) {
-        struct record key = record_key(row, fields);
-        bool as_last =
-            found.count > 0 && matches(found.items[found.count - 1], &key); /* a short cut */
-        if (!as_last && !record_exists(record_like(found, &key)))
-            append(store, &found, row);
-    }
-    return found;
-}
-
-const struct record *record_like(struct records from, const struct record *pattern)
+const struct figure *figure_like(struct figures from, const struct figure *pattern)
 {
     FOR_EACH(row, from)
-        if (matches(row, pattern))
+        if (figure_matches(row, pattern))
             return row;
-    return &NO_RECORD;
+    return &no_figure;
 }
 
-bool record_exists(const struct record *row)
+struct figure figure_key(const struct figure *row, unsigned fields)
 {
-    return row != &NO_RECORD;
+    return (struct figure){.system = fields & BY_SYSTEM ? row->system : NULL,
+                           .versus = fields & BY_VERSUS ? row->versus : NULL,
+                           .model = fields & BY_MODEL ? row->model : NULL,
+                           .scenario = fields & BY_ATTACKER ? row->scenario : NO_SCENARIO,
+                           .attacker = fields & BY_ATTACKER ? row->attacker : NO_ATTACKER,
+                           .group = fields & BY_GROUP ? row->group : NULL,
+                           .item = fields & BY_ITEM ? row->item : NULL,
+                           .label = fields & BY_LABEL ? row->label : NULL};
 }
 
-struct record record_key(const struct record *row, const struct record *fields)
+struct figures figures_distinct(struct store *store, struct figures from, unsigned fields)
 {
-    struct record key = {0};
-    for (size_t field = 0; field < COUNT_OF(COLUMNS); field++)
-        if (get_field(fields, field))
-            set_field(&key, field, get_field(row, field));
-    return key;
+    struct figures found = {0};
+    FOR_EACH(row, from) {
+        struct figure key = figure_key(row, fields);
+        bool as_last =
+            found.count > 0 && figure_matches(found.items[found.count - 1], &key); /* usual */
+        if (!as_last && !has_figure(found, &key))
+            figures_append(store, &found, row);
+    }
+    return found;
 }
 
-double number_in(const char *field)
+const char *status_text(struct store *store, const struct figure *figure)
 {
-    double number;
-    return parse_number(field, &number) ? number : NAN;
+    const char *name = statuses[figure->status].name;
+    return figure->reason ? say(store, "%s%s", name, figure->reason) : name;
 }

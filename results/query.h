@@ -1,43 +1,13 @@
-/* The rows of the audit's CSV files, and queries on them. */
-#ifndef REPORT_RECORDS_H
-#define REPORT_RECORDS_H
+/* Lists of figures, and queries on them. */
+#ifndef RESULTS_QUERY_H
+#define RESULTS_QUERY_H
 
-#include "base/pool.h"
+#include "results/figure.h"
 
-#include <stdbool.h>
+#include <string.h>
 
-/* The columns that the report reads, in any of the files. */
-/* clang-format off */
-#define FIELDS(X) \
-    X(system) X(model) X(scenario) X(attacker) X(task) X(group) X(metric) X(versus) X(value) \
-    X(low) X(high) X(p) X(speakers) X(trials) X(status) X(fpr) X(fnr) X(accent) X(predicted) \
-    X(count) X(share) X(variation) X(speaker) X(tests) X(rank1) X(mean_rank) X(target_score) \
-    X(population) X(chance) X(utterance) X(reason)
-/* clang-format on */
-
-/* In a row, a field is "" where it is empty. In a pattern, NULL matches anything. */
-struct record {
-#define DECLARE(name) const char *name;
-    FIELDS(DECLARE)
-#undef DECLARE
-};
-
-#define LIKE(...) (&(const struct record){__VA_ARGS__})
-#define SAME_ATTACK(row)                                                                           \
-    .model = (row)->model, .scenario = (row)->scenario, .attacker = (row)->attacker
-#define SAME_CONDITION(row) .system = (row)->system, SAME_ATTACK(row), .task = (row)->task
-
-struct records {
-    const struct record **items;
-    size_t count;
-};
-
-#define FOR_EACH(row, records)                                                                     \
-    for (const struct record *row, **row##_at = (records).items; row##_at && (row = *row##_at);    \
-         row##_at++)
-
-/* The report's memory. If it runs out, queries come back empty, text comes back as "", and
- * `failed` is set, so only the end of the report has to check. */
+/* If its memory runs out, additions are lost, queries come back empty, text comes back as "", and
+ * `failed` is set. So only the end of a run has to check. */
 struct store {
     struct pool pool;
     bool failed;
@@ -45,22 +15,69 @@ struct store {
 
 PRINTF_LIKE(2) const char *say(struct store *store, const char *format, ...);
 
-vl_status records_read(struct store *store, const char *path, struct records *records);
+/* Zeroed room; NULL once memory has run out. */
+void *store_alloc(struct store *store, size_t count, size_t size);
+#define STORE_NEW(store, type, count) ((type *)store_alloc(store, count, sizeof(type)))
 
-struct records records_like(struct store *store, struct records from, const struct record *pattern);
+static inline bool same(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
+}
 
-/* The first row for each combination of the fields that `fields` sets, to any text. */
-struct records records_distinct(struct store *store, struct records from,
-                                const struct record *fields);
+struct figures {
+    const struct figure **items; /* NULL after the last */
+    size_t count;
+};
 
-/* The first match; if there is none, a row of empty fields. */
-const struct record *record_like(struct records from, const struct record *pattern);
-bool record_exists(const struct record *row);
+#define FOR_EACH(row, figures)                                                                     \
+    for (const struct figure *row, **row##_at = (figures).items; row##_at && (row = *row##_at);    \
+         row##_at++)
 
-/* A pattern of those fields of a row that `fields` sets. */
-struct record record_key(const struct record *row, const struct record *fields);
+void figures_append(struct store *store, struct figures *figures, const struct figure *row);
 
-/* NaN for an empty field. */
-double number_in(const char *field);
+/* A pattern. A field that is left out matches anything; only those of the subject, `metric`,
+ * `versus`, `item`, `label` and `at` are looked at. */
+#define LIKE(...) (&(const struct figure){__VA_ARGS__})
+#define SAME_ATTACK(row)                                                                           \
+    .model = (row)->model, .scenario = (row)->scenario, .attacker = (row)->attacker
+#define SAME_CONDITION(row) .system = (row)->system, SAME_ATTACK(row), .task = (row)->task
+
+bool figure_matches(const struct figure *row, const struct figure *like);
+struct figures figures_like(struct store *store, struct figures from, const struct figure *pattern);
+
+/* The first match; if there is none, &no_figure, which has no value. */
+const struct figure *figure_like(struct figures from, const struct figure *pattern);
+extern const struct figure no_figure;
+
+static inline bool has_figure(struct figures from, const struct figure *pattern)
+{
+    return figure_like(from, pattern) != &no_figure;
+}
+
+/* Sets of fields. */
+enum {
+    BY_SYSTEM = 1,
+    BY_VERSUS = 2,
+    BY_MODEL = 4,
+    BY_ATTACKER = 8, /* with its scenario */
+    BY_GROUP = 16,
+    BY_ITEM = 32,
+    BY_LABEL = 64,
+    BY_ATTACK = BY_MODEL | BY_ATTACKER
+};
+
+/* A pattern of those fields of a row. */
+struct figure figure_key(const struct figure *row, unsigned fields);
+
+/* The first row for each combination of those fields. */
+struct figures figures_distinct(struct store *store, struct figures from, unsigned fields);
+
+/* Such as "few speakers" or "not computed: the reason". */
+const char *status_text(struct store *store, const struct figure *figure);
+
+static inline bool is_original(const struct figure *row)
+{
+    return same(row->system, ORIGINAL_SYSTEM);
+}
 
 #endif

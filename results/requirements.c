@@ -2,28 +2,33 @@
 
 #include "base/lines.h"
 
-#include <string.h>
 #include <strings.h>
 
 const char *const decision_names[] = {"met", "not enough data", "missed"};
 
 /* The figures that a name covers. */
 struct quantity {
-    const char *name, *task, *metric, *versus;
+    const char *name;
+    struct figure like;
     bool of_groups;
-    bool is_eer; /* it must be high enough; the others must be low enough */
 };
 
 static const struct quantity quantities[] = {
-    {"eer", "speaker", "eer_strongest", "", false, true},
-    {"accent-eer", "accent", "eer_strongest", "", false, true},
-    {"group-eer", "speaker", "eer", "", true, true},
-    {"rank1", "speaker", "rank1", "", false, false},
-    {"war", "accent-id", "war", "", false, false},
-    {"wer", "asr", "wer", "", false, false},
-    {"group-wer", "asr", "wer", "", true, false},
-    {"wer-increase", "asr", "wer_difference", "original", false, false},
+    {"eer", {.task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST}, false},
+    {"accent-eer", {.task = TASK_ACCENT, .metric = METRIC_EER_STRONGEST}, false},
+    {"group-eer", {.task = TASK_SPEAKER, .metric = METRIC_EER}, true},
+    {"rank1", {.task = TASK_SPEAKER, .metric = METRIC_RANK1}, false},
+    {"war", {.task = TASK_ACCENT_ID, .metric = METRIC_WAR}, false},
+    {"wer", {.task = TASK_ASR, .metric = METRIC_WER}, false},
+    {"group-wer", {.task = TASK_ASR, .metric = METRIC_WER}, true},
+    {"wer-increase", {.metric = METRIC_WER_DIFFERENCE, .versus = ORIGINAL_SYSTEM}, false},
 };
+
+/* It must be high enough; the others must be low enough. */
+static bool is_eer(const struct quantity *quantity)
+{
+    return metrics[quantity->like.metric].better == BETTER_HIGHER;
+}
 
 /* A bare 30 could be meant either way, so only fractions may go without a per cent sign. */
 static bool parse_threshold(char *text, double *threshold)
@@ -58,7 +63,7 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
     *sign = '\0';
     name = trim(name);
     for (size_t i = 0; i < COUNT_OF(quantities); i++)
-        if (strcasecmp(quantities[i].name, name) == 0 && quantities[i].is_eer == at_least)
+        if (strcasecmp(quantities[i].name, name) == 0 && is_eer(&quantities[i]) == at_least)
             requirement->quantity = &quantities[i];
     if (!requirement->quantity)
         return FAIL(
@@ -71,11 +76,8 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
 
 static bool covers(const struct quantity *quantity, const char *system, const struct figure *figure)
 {
-    return strcmp(figure->subject.system, system) == 0 &&
-           strcmp(figure->subject.task, quantity->task) == 0 &&
-           strcmp(figure->metric, quantity->metric) == 0 &&
-           strcmp(figure->versus, quantity->versus) == 0 &&
-           (quantity->of_groups ? is_of_group(figure) : is_of_all(figure));
+    return figure_matches(figure, &quantity->like) && same(figure->system, system) &&
+           (quantity->of_groups ? is_one_group(figure->group) : figure->group == &everyone);
 }
 
 /* How far a figure's interval lies on the right side of the threshold, at its worst and best. An
@@ -83,7 +85,7 @@ static bool covers(const struct quantity *quantity, const char *system, const st
 static struct interval margins(const struct requirement *requirement, const struct figure *figure)
 {
     double threshold = requirement->threshold;
-    if (!requirement->quantity->is_eer)
+    if (!is_eer(requirement->quantity))
         return (struct interval){threshold - figure->high, threshold - figure->low, 0};
     return (struct interval){fmin(figure->low, 1 - figure->high) - threshold,
                              fmin(figure->high, 1 - figure->low) - threshold, 0};
@@ -98,26 +100,21 @@ static enum decision decide(const struct requirement *requirement, const struct 
 }
 
 vl_status judge(struct pool *pool, const struct requirement *requirement, const char *system,
-                const struct results *results, struct verdicts *verdicts)
+                const struct results *results, struct rulings *rulings)
 {
-    struct verdict verdict = {requirement, system, NULL, DECISION_UNDECIDED};
-    for (size_t i = 0; i < results->figure_count; i++) {
-        const struct figure *figure = &results->figures[i];
+    struct ruling ruling = {requirement, system, &no_figure, DECISION_UNDECIDED};
+    FOR_EACH(figure, results->sheets[SHEET_RESULTS]) {
         if (!covers(requirement->quantity, system, figure))
             continue;
         enum decision decision = decide(requirement, figure);
-        if (!verdict.figure || decision > verdict.decision ||
-            (decision == verdict.decision &&
-             margins(requirement, figure).low < margins(requirement, verdict.figure).low)) {
-            verdict.figure = figure;
-            verdict.decision = decision;
+        if (ruling.figure == &no_figure || decision > ruling.decision ||
+            (decision == ruling.decision &&
+             margins(requirement, figure).low < margins(requirement, ruling.figure).low)) {
+            ruling.figure = figure;
+            ruling.decision = decision;
         }
     }
-    verdicts->items = pool_grow(pool, verdicts->items, verdicts->count, sizeof verdict);
-    if (!verdicts->items)
-        return FAIL_MEMORY();
-    verdicts->items[verdicts->count++] = verdict;
-    if (verdict.decision > verdicts->worst)
-        verdicts->worst = verdict.decision;
-    return VL_OK;
+    if (ruling.decision > rulings->worst)
+        rulings->worst = ruling.decision;
+    return POOL_APPEND(pool, rulings->items, rulings->count, ruling);
 }

@@ -18,21 +18,22 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
 enum decision { DECISION_MET, DECISION_UNDECIDED, DECISION_MISSED }; /* from best to worst */
 extern const char *const decision_names[];
 
-struct verdict {
+struct ruling {
     const struct requirement *requirement;
     const char *system;
-    const struct figure *figure; /* the worst of those that it covers; NULL if there is none */
+    const struct figure
+        *figure; /* the worst of those that it covers; &no_figure if there is none */
     enum decision decision;
 };
 
-struct verdicts {
-    struct verdict *items;
+struct rulings {
+    struct ruling *items;
     size_t count;
     enum decision worst;
 };
 
-/* Adds the verdict on one system. The results must be complete. */
+/* Adds the ruling on one system. The results must be complete. */
 vl_status judge(struct pool *pool, const struct requirement *requirement, const char *system,
-                const struct results *results, struct verdicts *verdicts);
+                const struct results *results, struct rulings *rulings);
 
 #endif

@@ -1,59 +1,43 @@
 #include "results/results.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
-/* Appends to an array in the results' pool, or sets `failed`. */
-#define APPEND(results, items, count, item)                                                        \
-    do {                                                                                           \
-        void *grown = pool_grow(&(results)->pool, items, count, sizeof *(items));                  \
-        (results)->failed |= !grown;                                                               \
-        if (grown) {                                                                               \
-            (items) = grown;                                                                       \
-            (items)[(count)++] = item;                                                             \
-        }                                                                                          \
-    } while (0)
-
-bool is_of_all(const struct figure *figure)
+struct figure basis_of(struct figure subject, size_t speakers, size_t trials)
 {
-    return strcmp(figure->subject.group, "all") == 0;
-}
-
-bool is_of_group(const struct figure *figure)
-{
-    const char *sign = strrchr(figure->subject.group, '=');
-    return sign && strcmp(sign, "=*") != 0;
-}
-
-struct figure basis_of(struct subject subject, size_t speakers, size_t trials)
-{
-    const char *status = speakers < VERDICT_SPEAKERS ? STATUS_TOO_FEW_SPEAKERS
+    enum status status = speakers < VERDICT_SPEAKERS ? STATUS_TOO_FEW_SPEAKERS
                          : speakers < FEW_SPEAKERS   ? STATUS_FEW_SPEAKERS
                                                      : STATUS_OK;
-    return (struct figure){subject, "", "", NAN, NAN, NAN, NAN, speakers, trials, status};
+    struct figure basis = {SUBJECT(subject), .speakers = speakers, .trials = trials,
+                           .status = status};
+    basis.value = basis.low = basis.high = basis.p = NAN;
+    return basis;
 }
 
-void add_figure(struct results *results, struct figure figure)
+void add_row(struct results *results, enum sheet sheet, struct figure row)
 {
-    if (!isfinite(figure.value)) {
-        figure.value = figure.low = figure.high = figure.p = NAN;
-        if (strstr(figure.status, STATUS_NOT_COMPUTED) != figure.status)
-            figure.status = STATUS_NOT_COMPUTED "undefined on these data";
-    }
-    if (figure.speakers < VERDICT_SPEAKERS)
-        figure.p = NAN;
-    APPEND(results, results->figures, results->figure_count, figure);
+    struct figure *copy = STORE_NEW(&results->store, struct figure, 1);
+    if (!copy)
+        return;
+    *copy = row;
+    figures_append(&results->store, &results->sheets[sheet], copy);
 }
 
-void add_value(struct results *results, struct figure basis, const char *metric, double value)
+void add_value(struct results *results, struct figure basis, enum metric metric, double value)
 {
     basis.metric = metric;
     basis.value = value;
-    add_figure(results, basis);
+    if (!isfinite(value)) {
+        basis.value = basis.low = basis.high = basis.p = NAN;
+        basis.reason = basis.reason ? basis.reason : "undefined on these data";
+    }
+    if (basis.reason)
+        basis.status = STATUS_NOT_COMPUTED;
+    if (basis.speakers < VERDICT_SPEAKERS)
+        basis.p = NAN;
+    add_row(results, SHEET_RESULTS, basis);
 }
 
-void add_estimate(struct results *results, struct figure basis, const char *metric,
+void add_estimate(struct results *results, struct figure basis, enum metric metric,
                   const struct estimate *estimate)
 {
     struct interval interval = interval_of(estimate);
@@ -62,65 +46,60 @@ void add_estimate(struct results *results, struct figure basis, const char *metr
     add_value(results, basis, metric, estimate->value);
 }
 
-void add_missing(struct results *results, struct subject subject, const char *metric,
-                 const char *status)
+void add_missing(struct results *results, struct figure subject, enum metric metric,
+                 const char *reason)
 {
-    struct figure figure = basis_of(subject, 0, 0);
-    figure.status = status;
-    add_value(results, figure, metric, NAN);
+    struct figure basis = basis_of(subject, 0, 0);
+    basis.reason = reason;
+    add_value(results, basis, metric, NAN);
 }
 
-void add_difference(struct results *results, struct figure basis, const char *metric,
+void add_difference(struct results *results, struct figure basis, enum metric metric,
                     const char *versus, const struct estimate *a, const struct estimate *b)
 {
     if (isnan(a->value) || isnan(b->value))
         return;
-    struct difference difference = paired_difference(a, b);
+    struct paired_difference difference = paired_difference(a, b);
     basis.versus = versus;
     basis.low = difference.interval.low;
     basis.high = difference.interval.high;
     basis.p = difference.p;
     add_value(results, basis, metric, difference.value);
+    results->uncorrected++;
 }
 
-void correct_differences(struct results *results, size_t first)
+void correct_differences(struct results *results)
 {
-    size_t count = results->figure_count - first;
-    double *p = POOL_NEW(&results->pool, double, count);
-    for (size_t i = 0; p && i < count; i++)
-        p[i] = results->figures[first + i].p;
-    if (!p || correct_p_values(p, count) != VL_OK) {
-        results->failed = true;
+    struct figures all = results->sheets[SHEET_RESULTS];
+    size_t count = results->uncorrected, first = all.count - count;
+    double *p = STORE_NEW(&results->store, double, count);
+    results->uncorrected = 0;
+    if (results->store.failed)
         return;
-    }
     for (size_t i = 0; i < count; i++)
-        results->figures[first + i].p = p[i];
+        p[i] = all.items[first + i]->p;
+    results->store.failed = correct_p_values(p, count) != VL_OK;
+    for (size_t i = 0; i < count; i++)
+        ((struct figure *)all.items[first + i])->p = p[i]; /* add_row's own copy */
 }
 
-void add_detail(struct results *results, struct detail detail)
-{
-    APPEND(results, results->details, results->detail_count, detail);
-}
-
-static void add_sentence(struct results *results, struct sentences *list, const char *format,
+static void add_sentence(struct store *store, struct sentences *list, const char *format,
                          va_list arguments)
 {
     char text[MESSAGE_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], text) == 0)
+        if (same(list->items[i], text))
             return;
-    const char *copy = pool_strdup(&results->pool, text);
-    results->failed |= !copy;
-    if (copy)
-        APPEND(results, list->items, list->count, copy);
+    const char *copy = say(store, "%s", text);
+    store->failed |= POOL_APPEND(&store->pool, list->items, list->count, copy) != VL_OK;
 }
 
 void add_warning(struct results *results, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_sentence(results, &results->warnings, format, arguments);
+    add_sentence(&results->store, &results->warnings, format, arguments);
     va_end(arguments);
 }
 
@@ -128,15 +107,14 @@ void add_not_tested(struct results *results, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_sentence(results, &results->not_tested, format, arguments);
+    add_sentence(&results->store, &results->not_tested, format, arguments);
     va_end(arguments);
 }
 
 void add_results(struct results *results, const struct results *more)
 {
-    results->failed |= more->failed;
-    for (size_t i = 0; i < more->figure_count; i++)
-        add_figure(results, more->figures[i]);
-    for (size_t i = 0; i < more->detail_count; i++)
-        add_detail(results, more->details[i]);
+    results->store.failed |= more->store.failed;
+    for (enum sheet sheet = 0; sheet < SHEET_COUNT; sheet++)
+        FOR_EACH(row, more->sheets[sheet])
+            add_row(results, sheet, *row);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    DEFAULT_FOLDS = 5,
+
     DEFAULT_VARIATIONS = 10, /* with --by */
     MAX_FOLDS = 20,
     MAX_VARIATIONS = 1000,
@@ -32,12 +32,8 @@ static vl_status split_words(struct pool *pool, const struct string_list *list,
         char *rest = pool_strdup(pool, list->items[i]);
         if (!rest)
             return FAIL_MEMORY();
-        for (char *word; (word = strsep(&rest, ","));) {
-            words->items = pool_grow(pool, words->items, words->count, sizeof *words->items);
-            if (!words->items)
-                return FAIL_MEMORY();
-            words->items[words->count++] = trim(word);
-        }
+        for (char *word; (word = strsep(&rest, ","));)
+            TRY(POOL_APPEND(pool, words->items, words->count, trim(word)));
     }
     return VL_OK;
 }
@@ -89,8 +85,6 @@ static vl_status parse_trials(struct pool *pool, const struct method_flags *flag
     TRY(take_count("--variations", flags->variations, 0, MAX_VARIATIONS, &settings->variations));
     TRY(take_count("--benchmark-speakers", flags->benchmark_speakers, 2, MAX_PAIRS,
                    &settings->benchmark_speakers));
-    if (settings->enrolls && !settings->trials)
-        return FAIL(VL_ERROR_ARGUMENT, "--enrolls goes with --trials");
     return VL_OK;
 }
 
@@ -123,14 +117,9 @@ static vl_status parse_lists(struct pool *pool, const struct method_flags *flags
                              &alias->label));
         alias->accent = accent;
     }
-    for (size_t i = 0; i < flags->requirements.count; i++) {
-        struct requirement *requirement = &settings->requirements[settings->requirement_count++];
-        TRY(requirement_parse(pool, flags->requirements.items[i], requirement));
-        if (requirement->system &&
-            find_system(settings, requirement->system) == settings->system_count)
-            return FAIL(VL_ERROR_ARGUMENT, "--require '%s': there is no system '%s'",
-                        requirement->text, requirement->system);
-    }
+    for (size_t i = 0; i < flags->requirements.count; i++)
+        TRY(requirement_parse(pool, flags->requirements.items[i],
+                              &settings->requirements[settings->requirement_count++]));
     return VL_OK;
 }
 
@@ -139,7 +128,7 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
 {
     /* clang-format off */
     const struct flag flags[] = {
-        {"original", 0, "CORPUS", "the speech before anonymisation", .text = &sources->original},
+        {"original", 0, "CORPUS", "the speech before anonymisation", .text = &settings->systems[ORIGINAL].corpora[PART_TEST]},
         {"system", 0, "NAME=CORPUS", "an anonymised copy of it; repeat for each system",
          .list = &sources->corpora[PART_TEST]},
         {"model", 'm', "MODEL", "an attacker or recogniser; repeat for each",
@@ -216,22 +205,24 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
                                   .words = words_names[WORDS_FOLDED],
                                   .variations = NOT_GIVEN,
                                   .benchmark_speakers = NOT_GIVEN,
-                                  .folds = DEFAULT_FOLDS,
-                                  .replicates = DEFAULT_REPLICATES};
+                                  .folds = NOT_GIVEN,
+                                  .replicates = NOT_GIVEN};
     *folder = NULL;
-    *settings = (struct settings){.arguments = (const char *const *)call->argv,
-                                  .argument_count = (size_t)call->argc};
+    TRY(settings_start(&call->pool, settings));
     read_flags(call, batch, &sources, &method, settings, folder);
     settings->precision = call->precision;
+    settings->arguments = (const char *const *)call->argv;
+    settings->argument_count = (size_t)call->argc;
     if (call->operands.count > 0)
         return FAIL(VL_ERROR_ARGUMENT, "'%s' follows no flag; each system and model needs its own",
                     call->operands.items[0]);
-    if (!sources.original)
+    if (!settings->systems[ORIGINAL].corpora[PART_TEST])
         return FAIL(VL_ERROR_ARGUMENT, "--original CORPUS is missing");
     if (!batch->shard && (!*folder || !**folder))
         return FAIL(VL_ERROR_ARGUMENT, "-o DIR is missing");
     TRY(parse_sources(&call->pool, &sources, settings));
     TRY(parse_trials(&call->pool, &method, settings));
     TRY(parse_statistics(&method, settings));
-    return parse_lists(&call->pool, &method, settings);
+    TRY(parse_lists(&call->pool, &method, settings));
+    return settings_check(settings);
 }

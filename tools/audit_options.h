@@ -2,7 +2,7 @@
 #ifndef TOOLS_AUDIT_OPTIONS_H
 #define TOOLS_AUDIT_OPTIONS_H
 
-#include "audit/tasks/settings.h"
+#include "audit/inputs/settings.h"
 #include "tools/batch.h"
 
 /* Calls parse_options, so it comes first. The settings live in the call's pool. *folder is NULL
@@ -14,7 +14,7 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
 
 /* As typed. */
 struct source_flags {
-    const char *original;
+
     struct string_list corpora[PART_COUNT], levels, validations;
     struct string_list models, retrained, imports[OUTPUT_KINDS], standardised;
 };
@@ -28,8 +28,5 @@ vl_status split_assignment(struct pool *pool, const char *form, const char *text
 
 /* The index of `text` among `names`, whatever its letter case. */
 vl_status find_choice(const char *flag, const char *text, const char *const *names, int *choice);
-
-/* settings->system_count if there is none. */
-size_t find_system(const struct settings *settings, const char *name);
 
 #endif

@@ -1,12 +1,8 @@
 /* What an audit is given: systems, models, and files of outputs that were made elsewhere. */
 #include "tools/audit_options.h"
 
-#include "base/lines.h"
-
 #include <string.h>
 #include <strings.h>
-
-enum { MAX_NAME_BYTES = 100 }; /* names become parts of file names */
 
 vl_status split_assignment(struct pool *pool, const char *form, const char *text, char **name,
                            const char **value)
@@ -29,41 +25,6 @@ vl_status find_choice(const char *flag, const char *text, const char *const *nam
     for (size_t i = 1; names[i]; i++)
         set_message("%s%s%s", vl_last_error(), names[i + 1] ? ", " : " or ", names[i]);
     return FAIL(VL_ERROR_ARGUMENT, "%s, not '%s'", vl_last_error(), text);
-}
-
-static vl_status check_name(const char *name, const char *forbidden)
-{
-    size_t length = strlen(name);
-    if (length == 0 || length > MAX_NAME_BYTES || name[0] == '.' || strpbrk(name, forbidden) ||
-        !is_utf8(name, length))
-        return FAIL(VL_ERROR_ARGUMENT,
-                    "'%s' cannot be a name: use 1 to %d bytes of UTF-8, with no dot first and none "
-                    "of %s",
-                    name, MAX_NAME_BYTES, forbidden);
-    return VL_OK;
-}
-
-size_t find_system(const struct settings *settings, const char *name)
-{
-    size_t s = 0;
-    while (s < settings->system_count && strcmp(settings->systems[s].name, name) != 0)
-        s++;
-    return s;
-}
-
-/* A system comes into being when it is first named. */
-static vl_status name_system(struct pool *pool, struct settings *settings, const char *name,
-                             size_t *index)
-{
-    *index = find_system(settings, name);
-    if (*index < settings->system_count)
-        return VL_OK;
-    TRY(check_name(name, "/:"));
-    settings->systems = pool_grow(pool, settings->systems, *index, sizeof *settings->systems);
-    if (!settings->systems)
-        return FAIL_MEMORY();
-    settings->systems[settings->system_count++].name = name;
-    return VL_OK;
 }
 
 /* SYSTEM=VALUE, where SYSTEM is an anonymised one that is already known. */
@@ -98,29 +59,6 @@ static vl_status add_system(struct pool *pool, struct settings *settings, const 
     return set_once(&settings->systems[s].corpora[PART_TEST], path, text);
 }
 
-/* Imported files add to one model; a model that is run here has its name to itself. */
-static vl_status name_model(struct pool *pool, struct settings *settings, struct audit_model model,
-                            size_t *index)
-{
-    TRY(check_name(model.name, "/"));
-    if (strcmp(model.name, "fusion") == 0)
-        return FAIL(VL_ERROR_ARGUMENT, "a model cannot be called 'fusion', as all together are");
-    for (*index = 0; *index < settings->model_count; ++*index) {
-        const struct audit_model *known = &settings->models[*index];
-        if (strcmp(known->name, model.name) != 0 || known->retrained_for != model.retrained_for)
-            continue;
-        return known->source || model.source
-                   ? FAIL(VL_ERROR_ARGUMENT, "two models are called '%s'; give one as NAME=MODEL",
-                          model.name)
-                   : VL_OK;
-    }
-    settings->models = pool_grow(pool, settings->models, *index, sizeof model);
-    if (!settings->models)
-        return FAIL_MEMORY();
-    settings->models[settings->model_count++] = model;
-    return VL_OK;
-}
-
 /* [NAME=]MODEL. A file goes by its name, without its folder and ".safetensors". */
 static vl_status add_model(struct pool *pool, struct settings *settings, const char *text,
                            size_t retrained_for)
@@ -147,8 +85,8 @@ static const char *const import_forms[OUTPUT_KINDS] = {
     "--predictions SYSTEM[/retrained][:MODEL]=FILE",
     "--transcripts SYSTEM[/retrained][:MODEL]=FILE"};
 
-static vl_status add_import(struct pool *pool, struct settings *settings, enum output_kind kind,
-                            const char *text)
+static vl_status parse_import(struct pool *pool, struct settings *settings, enum output_kind kind,
+                              const char *text)
 {
     struct import import = {.kind = kind};
     struct audit_model model = {0};
@@ -158,29 +96,21 @@ static vl_status add_import(struct pool *pool, struct settings *settings, enum o
     model.name = rest ? rest : "imported";
     TRY(name_system(pool, settings, strsep(&qualifiers, "/"), &import.system));
     for (char *word; (word = strsep(&qualifiers, "/"));) {
-        bool is_part = strcmp(word, "enrol") == 0 || strcmp(word, "fit") == 0;
-        if (import.system == ORIGINAL ||
-            (is_part ? kind != OUTPUT_EMBEDDINGS : strcmp(word, "retrained") != 0))
+        bool anonymised = import.system != ORIGINAL, embeds = kind == OUTPUT_EMBEDDINGS;
+        if (anonymised && same(word, "retrained"))
+            model.retrained_for = import.system;
+        else if (anonymised && embeds && (same(word, "enrol") || same(word, "fit")))
+            import.part = word[0] == 'e' ? PART_ENROL : PART_FIT;
+        else if (kind == OUTPUT_PREDICTIONS && find_task(kind, word))
+            model.attribute = word;
+        else
             return FAIL(VL_ERROR_ARGUMENT,
                         "the form is %s, with nothing after `original`, not '%s'",
                         import_forms[kind], text);
-        if (is_part)
-            import.part = word[0] == 'e' ? PART_ENROL : PART_FIT;
-        else
-            model.retrained_for = import.system;
     }
     TRY(name_model(pool, settings, model, &import.model));
 
-    for (const struct import *other = settings->imports;
-         other < settings->imports + settings->import_count; other++)
-        if (other->kind == kind && other->model == import.model && other->system == import.system &&
-            other->part == import.part)
-            return FAIL(VL_ERROR_ARGUMENT, "'%s': %s is already given for that", text, other->path);
-    settings->imports = pool_grow(pool, settings->imports, settings->import_count, sizeof import);
-    if (!settings->imports)
-        return FAIL_MEMORY();
-    settings->imports[settings->import_count++] = import;
-    return VL_OK;
+    return blame(text, add_import(pool, settings, import));
 }
 
 static vl_status add_system_details(struct pool *pool, const struct source_flags *flags,
@@ -229,28 +159,16 @@ static vl_status mark_standardised(struct settings *settings, const char *name)
 vl_status parse_sources(struct pool *pool, const struct source_flags *flags,
                         struct settings *settings)
 {
-    size_t original;
-    TRY(name_system(pool, settings, "original", &original));
-    settings->systems[original].corpora[PART_TEST] = flags->original;
     for (size_t i = 0; i < flags->corpora[PART_TEST].count; i++)
         TRY(add_system(pool, settings, flags->corpora[PART_TEST].items[i]));
     for (size_t i = 0; i < flags->models.count; i++)
         TRY(add_model(pool, settings, flags->models.items[i], ORIGINAL));
     for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++)
         for (size_t i = 0; i < flags->imports[kind].count; i++)
-            TRY(add_import(pool, settings, kind, flags->imports[kind].items[i]));
+            TRY(parse_import(pool, settings, kind, flags->imports[kind].items[i]));
     TRY(add_system_details(pool, flags, settings));
     for (size_t i = 0; i < flags->standardised.count; i++)
         TRY(mark_standardised(settings, flags->standardised.items[i]));
 
-    for (size_t i = 0; i < settings->import_count; i++) {
-        const struct import *import = &settings->imports[i];
-        if (import->part == PART_FIT && !settings->systems[import->system].corpora[PART_FIT])
-            return FAIL(VL_ERROR_ARGUMENT, "%s needs --fit %s=CORPUS, which names its speakers",
-                        import->path, settings->systems[import->system].name);
-    }
-    if (settings->model_count == 0)
-        return FAIL(VL_ERROR_ARGUMENT, "give a model with -m (fbank-stats needs no download), or "
-                                       "outputs with --embeddings, --predictions or --transcripts");
     return VL_OK;
 }

@@ -4,15 +4,10 @@
 #define AUDIT_ATTACK_BACKEND_H
 
 #include "audit/attack/vectors.h"
+#include "audit/inputs/settings.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-enum backend {
-    BACKEND_WCCN, /* centre, then whiten by the shrunk within-class covariance */
-    BACKEND_LDA,  /* then keep only the directions in which the class means differ */
-    BACKEND_NONE
-};
 
 /* Vectors of unit length, in at most as many columns as there are vectors. */
 struct span {

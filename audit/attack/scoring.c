@@ -1,7 +1,6 @@
 #include "audit/attack/scoring.h"
 
 #include "base/parallel.h"
-#include "metrics/statistics.h"
 
 enum { PAIRS_PER_TASK = 1 << 14 };
 
@@ -71,15 +70,4 @@ vl_status score_cosine(const struct sides *sides, pair_filter *filter, const voi
     }
     pool_free(&pool);
     return status;
-}
-
-void score_fusion(const struct scorecard *cards, size_t count, const struct scorecard *fused)
-{
-    for (const struct scorecard *card = cards; card < cards + count; card++) {
-        double mean = mean_of(card->scores[0], card->designs[0].count);
-        double deviation = deviation_of(card->scores[0], card->designs[0].count);
-        for (size_t d = 0; deviation > 0 && d < fused->count; d++)
-            for (size_t i = 0; i < fused->designs[d].count; i++)
-                fused->scores[d][i] += (card->scores[d][i] - mean) / (deviation * count);
-    }
 }

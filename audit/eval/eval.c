@@ -18,7 +18,7 @@ struct evaluation {
     struct trials trials;
     struct roster roster;
     struct bootstrap bootstrap;
-    struct labels divisions[MAX_EVAL_ATTRIBUTES + 1]; /* each attribute, then all together */
+    struct division *divisions;
     size_t division_count;
     FILE *det;
     bool failed; /* memory ran out in making the JSON */
@@ -157,8 +157,6 @@ static vl_status put_summary(struct evaluation *run, json_t *result)
 
 /* ---- Groups ---- */
 
-enum { AT_LEAST_COST, AT_EVEN_COST, AT_EER, THRESHOLDS };
-
 static void put_bias(struct evaluation *run, json_t *object, const struct bias biases[THRESHOLDS],
                      size_t group)
 {
@@ -174,10 +172,9 @@ static void put_bias(struct evaluation *run, json_t *object, const struct bias b
 }
 
 static vl_status put_division(struct evaluation *run, struct pool *scratch, json_t *object,
-                              const struct labels *groups, double overall_eer)
+                              const struct division *division, double overall_eer)
 {
-    struct grouping grouping = grouping_of(groups);
-    struct bias_settings settings = run->settings->bias;
+    struct grouping grouping = division->grouping;
     struct split split;
     struct bias biases[THRESHOLDS];
     double *contributions = POOL_NEW(scratch, double, grouping.speakers);
@@ -187,11 +184,7 @@ static vl_status put_division(struct evaluation *run, struct pool *scratch, json
     TRY(split_trials(scratch, &run->trials, &grouping, ENROLLED_SPEAKER, &split));
     TRY(eer_contributions(&split, contributions));
     TRY(test_gaps(&grouping, contributions, 1, run->settings->seed, gaps));
-    for (size_t t = 0; t < THRESHOLDS; t++) {
-        settings.costs = t == AT_LEAST_COST ? settings.costs : BALANCED_COSTS;
-        settings.at_eer = t == AT_EER;
-        TRY(measure_bias(scratch, &run->bootstrap, &split, settings, &biases[t]));
-    }
+    TRY(measure_biases(scratch, &run->bootstrap, &split, run->settings->bias, biases));
     put(run, object, "near_chance", json_boolean(biases[AT_LEAST_COST].degenerate));
     put_number(run, object, "garbe", biases[AT_LEAST_COST].disparity.garbe);
     put_number(run, object, "fairness_discrepancy", biases[AT_LEAST_COST].disparity.discrepancy);
@@ -201,34 +194,31 @@ static vl_status put_division(struct evaluation *run, struct pool *scratch, json
     for (size_t g = 0; g < grouping.groups; g++) {
         json_t *row = append_object(run, json_object_get(object, "groups"));
         struct estimate eer;
-        put(run, row, "group", json_string(groups->names[g]));
-        TRY(put_detection(run, row, groups->names[g], &split.groups[g], &eer));
+        put(run, row, "group", json_string(division->groups[g]->name));
+        TRY(put_detection(run, row, division->groups[g]->name, &split.groups[g], &eer));
         put_number(run, row, "eer_ratio", eer.value / overall_eer);
         put_number(run, row, "eer_gap", gaps[g].value);
         put_number(run, row, "p", eer.speakers < VERDICT_SPEAKERS ? NAN : gaps[g].p);
         put_bias(run, row, biases, g);
         put(run, row, "status",
-            json_string(isnan(eer.value) ? STATUS_NOT_COMPUTED "it lacks targets or non-targets"
-                                         : basis_of((struct subject){0}, eer.speakers, 0).status));
+            isnan(eer.value)
+                ? json_sprintf("%sit lacks targets or non-targets",
+                               statuses[STATUS_NOT_COMPUTED].name)
+                : json_string(statuses[basis_of(no_figure, eer.speakers, 0).status].name));
     }
     return VL_OK;
 }
 
 static vl_status put_divisions(struct evaluation *run, json_t *result, double overall_eer)
 {
-    const struct eval_settings *settings = run->settings;
     put(run, result, "groupings", json_array());
     for (size_t d = 0; d < run->division_count; d++) {
         json_t *object = append_object(run, json_object_get(result, "groupings"));
         put(run, object, "by", json_array());
-        const struct attributes *attributes = &run->roster.table.attributes;
-        for (size_t a = 0; a < settings->by_count; a++)
-            if (a == d || d == settings->by_count)
-                run->failed |=
-                    json_array_append_new(
-                        json_object_get(object, "by"),
-                        json_string(
-                            attributes->names[attribute_index(attributes, settings->by[a])])) != 0;
+        const struct group *whole = run->divisions[d].whole;
+        for (size_t a = 0; a < whole->count; a++)
+            run->failed |= json_array_append_new(json_object_get(object, "by"),
+                                                 json_string(whole->attributes[a])) != 0;
         struct pool scratch = {0};
         vl_status status = put_division(run, &scratch, object, &run->divisions[d], overall_eer);
         pool_free(&scratch);
@@ -266,14 +256,10 @@ static vl_status prepare(struct evaluation *run)
     if (has_speakers)
         order_ties(run->list.trials, run->list.count);
 
-    struct grouping finest = {0};
-    run->division_count = settings->by_count + (settings->by_count > 1);
-    for (size_t d = 0; d < run->division_count; d++) {
-        bool together = d == settings->by_count;
-        TRY(roster_divide(&run->pool, &run->roster, settings->by + (together ? 0 : d),
-                          together ? settings->by_count : 1, &run->divisions[d]));
-        finest = grouping_of(&run->divisions[d]);
-    }
+    TRY(roster_divide(&run->pool, &run->roster, settings->by, settings->by_count, &run->divisions,
+                      &run->division_count));
+    struct grouping finest = run->division_count ? run->divisions[run->division_count - 1].grouping
+                                                 : (struct grouping){0};
     /* Where speakers are not known, every trial is of speaker 0, and nothing is drawn. */
     return draw_bootstrap(&run->pool, has_speakers ? run->roster.speaker.count : 1,
                           finest.groups ? &finest : NULL, has_speakers ? settings->replicates : 0,

@@ -2,11 +2,11 @@
 #ifndef AUDIT_EVAL_EVAL_H
 #define AUDIT_EVAL_EVAL_H
 
-#include "audit/trials/cohort.h"
 #include "audit/trials/trials.h"
 #include "corpus/read/speakers.h"
 #include "metrics/calibration.h"
 #include "metrics/fairness.h"
+#include "results/group.h"
 
 #include <jansson.h>
 
@@ -39,8 +39,8 @@ struct roster {
 vl_status roster_read(struct pool *pool, const struct eval_settings *settings,
                       struct trial_list *list, struct roster *roster);
 
-/* Divides the speakers by some attributes together, into groups such as "sex=f;accent=irish". */
+/* As divide_speakers, by columns of the table. */
 vl_status roster_divide(struct pool *pool, const struct roster *roster, const char *const *by,
-                        size_t count, struct labels *groups);
+                        size_t count, struct division **divisions, size_t *division_count);
 
 #endif

@@ -81,7 +81,8 @@ vl_status roster_read(struct pool *pool, const struct eval_settings *settings,
     }
     TRY(labels_from(pool, names, list->ids.count, &roster->speaker));
 
-    /* Ids that were taken for speakers would pass for many independent ones. */
+    /* Refuse a target with two speakers: utterance ids read as speakers make intervals too narrow.
+     */
     for (size_t i = 0; i < list->count; i++) {
         struct trial *trial = &list->trials[i];
         const char *enrol = list->ids.items[trial->enrol], *test = list->ids.items[trial->test];
@@ -110,25 +111,23 @@ static vl_status no_such_attribute(struct pool *pool, const struct attributes *a
 }
 
 vl_status roster_divide(struct pool *pool, const struct roster *roster, const char *const *by,
-                        size_t count, struct labels *groups)
+                        size_t count, struct division **divisions, size_t *division_count)
 {
     const struct attributes *attributes = &roster->table.attributes;
-    const char **names = POOL_NEW(pool, const char *, roster->speaker.count);
-    if (!names)
+    size_t speakers = roster->speaker.count;
+    const char *names[MAX_EVAL_ATTRIBUTES],
+        **values = POOL_NEW(pool, const char *, speakers *count);
+    if (!values)
         return VL_ERROR_MEMORY;
     for (size_t a = 0; a < count; a++) {
         int column = attribute_index(attributes, by[a]);
         if (column == NO_ATTRIBUTE)
             return no_such_attribute(pool, attributes, by[a]);
-        for (size_t s = 0; s < roster->speaker.count; s++) {
+        names[a] = attributes->names[column];
+        for (size_t s = 0; s < speakers; s++) {
             const struct speaker *speaker = speakers_find(&roster->table, roster->speaker.names[s]);
-            bool known = speaker && *speaker->values[column] && (a == 0 || *names[s]);
-            names[s] = known ? pool_printf(pool, "%s%s%s=%s", a ? names[s] : "", a ? ";" : "",
-                                           attributes->names[column], speaker->values[column])
-                             : "";
-            if (!names[s])
-                return VL_ERROR_MEMORY;
+            values[s * count + a] = speaker ? speaker->values[column] : NULL;
         }
     }
-    return labels_from(pool, names, roster->speaker.count, groups);
+    return divide_speakers(pool, names, count, values, speakers, divisions, division_count);
 }

@@ -1,8 +1,7 @@
 /* What an audit is asked to do. docs/audit.md gives the flag behind each field. */
-#ifndef AUDIT_TASKS_SETTINGS_H
-#define AUDIT_TASKS_SETTINGS_H
+#ifndef AUDIT_INPUTS_SETTINGS_H
+#define AUDIT_INPUTS_SETTINGS_H
 
-#include "audit/attack/backend.h"
 #include "audit/trials/design.h"
 #include "metrics/detection.h"
 #include "metrics/words.h"
@@ -30,12 +29,11 @@ struct system {
 
 struct audit_model {
     const char *name;
-    const char *source;   /* for vl_model_open; NULL if its outputs are imported */
-    size_t retrained_for; /* a system, or ORIGINAL for a pretrained model */
-    bool standardise;     /* as a probe is */
+    const char *source;    /* for vl_model_open; NULL if its outputs are imported */
+    size_t retrained_for;  /* a system, or ORIGINAL for a pretrained model */
+    bool standardise;      /* as a probe is */
+    const char *attribute; /* what its imported predictions name; NULL for the accent */
 };
-
-enum output_kind { OUTPUT_EMBEDDINGS, OUTPUT_PREDICTIONS, OUTPUT_TRANSCRIPTS, OUTPUT_KINDS };
 
 /* A file of what one model made of one part of one system. */
 struct import {
@@ -50,6 +48,12 @@ struct accent_alias {
 };
 
 enum pairs { PAIRS_WEIGHTED, PAIRS_UNWEIGHTED, PAIRS_BENCHMARK, PAIRS_SAMPLED };
+
+enum backend {
+    BACKEND_WCCN, /* centre, then whiten by the shrunk within-class covariance */
+    BACKEND_LDA,  /* then keep only the directions in which the class means differ */
+    BACKEND_NONE
+};
 
 struct settings {
     struct system *systems;
@@ -81,6 +85,22 @@ struct settings {
     const char *const *arguments; /* for the record */
     size_t argument_count;
 };
+
+/* The defaults, with the original speech as the only system. */
+vl_status settings_start(struct pool *pool, struct settings *settings);
+
+/* settings->system_count if there is none. */
+size_t find_system(const struct settings *settings, const char *name);
+
+/* A system or a model comes into being when it is first named. All three borrow their strings. */
+vl_status name_system(struct pool *pool, struct settings *settings, const char *name,
+                      size_t *index);
+vl_status name_model(struct pool *pool, struct settings *settings, struct audit_model model,
+                     size_t *index);
+vl_status add_import(struct pool *pool, struct settings *settings, struct import import);
+
+/* Refuses settings that do not go together. */
+vl_status settings_check(const struct settings *settings);
 
 /* The names of the choices, as flags take them and run.json records them. Each ends with NULL. */
 extern const char *const level_names[];

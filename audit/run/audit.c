@@ -1,57 +1,19 @@
-/* What the steps share, and the last of them. */
+/* The order of the steps, what they share, and the last of them. */
 #include "audit/run/audit.h"
 
 #include "base/file.h"
-#include "base/random.h"
-#include "models/model.h"
+
 #include "report/report.h"
 
+#include <errno.h>
 #include <stdarg.h>
-
-bool model_gives(const struct audit *audit, size_t model, enum output_kind kind)
-{
-    const vl_model *open = audit->models[model];
-    if (open)
-        return kind == OUTPUT_EMBEDDINGS    ? vl_model_embedding_size(open) > 0
-               : kind == OUTPUT_PREDICTIONS ? vl_model_label_count(open) > 0
-                                            : vl_model_transcribes(open) != 0;
-    const struct settings *settings = audit->settings;
-    for (size_t i = 0; i < settings->import_count; i++)
-        if (settings->imports[i].model == model && settings->imports[i].kind == kind)
-            return true;
-    return false;
-}
-
-enum eer_variant eer_variant_of(const struct audit *audit)
-{
-    return audit->challenge.count && !audit->settings->eer_chosen ? EER_SPEECHBRAIN
-                                                                  : audit->settings->eer;
-}
-
-bool is_standardised(const struct audit *audit, size_t model)
-{
-    return audit->settings->models[model].standardise ||
-           (audit->models[model] && model_info(audit->models[model])->is_probe);
-}
-
-bool has_separate_enrolment(const struct audit *audit, size_t system)
-{
-    const struct settings *settings = audit->settings;
-    for (size_t i = 0; i < settings->import_count; i++)
-        if (settings->imports[i].system == system && settings->imports[i].part == PART_ENROL)
-            return true;
-    return settings->systems[system].corpora[PART_ENROL] != NULL;
-}
+#include <unistd.h>
 
 const char *part_name(struct audit *audit, size_t system, enum part part)
 {
     static const char *const suffixes[PART_COUNT] = {"", "/enrol", "/fit"};
-    return pool_printf(&audit->pool, "%s%s", audit->settings->systems[system].name, suffixes[part]);
-}
-
-uint64_t seed_of(const struct audit *audit, enum stream stream)
-{
-    return random_bits(audit->settings->seed, stream);
+    return pool_printf(&audit->pool, "%s%s", audit->dossier.settings->systems[system].name,
+                       suffixes[part]);
 }
 
 vl_status announce(struct audit *audit, const char *format, ...)
@@ -71,13 +33,9 @@ vl_status announce(struct audit *audit, const char *format, ...)
 vl_status record_input(struct audit *audit, const char *role, const char *path,
                        struct digest digest)
 {
-    struct input *inputs =
-        pool_grow(&audit->pool, audit->inputs, audit->input_count, sizeof *inputs);
-    if (!inputs || !role)
-        return FAIL_MEMORY();
-    inputs[audit->input_count++] = (struct input){role, path, digest};
-    audit->inputs = inputs;
-    return VL_OK;
+    return role ? POOL_APPEND(&audit->pool, audit->inputs, audit->input_count,
+                              (struct input){role, path, digest})
+                : FAIL_MEMORY();
 }
 
 vl_status record_file(struct audit *audit, const char *role, const char *path)
@@ -92,18 +50,18 @@ static vl_status write_trial_lists(const struct audit *audit, const char *folder
     static const char *const names[TRAIT_COUNT] = {"speaker", "accent"};
     char stem[PATH_MAX];
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
-        const struct trial_plan *plan = &audit->plans[trait];
+        const struct trial_plan *plan = &audit->dossier.plans[trait];
         TRY(path_printf(stem, "%s/trials/%s", folder, names[trait]));
         if (plan->missing)
             design_withdraw(stem);
         else
-            TRY(design_export(&plan->designs[DESIGN_MAIN], &audit->cohort, stem));
+            TRY(design_export(&plan->designs[DESIGN_MAIN], &audit->dossier.cohort, stem));
     }
-    const struct trial_plan *plan = &audit->plans[TRAIT_SPEAKER];
+    const struct trial_plan *plan = &audit->dossier.plans[TRAIT_SPEAKER];
     for (size_t i = DESIGN_VARIATIONS;; i++) {
         TRY(path_printf(stem, "%s/trials/variation-%zu", folder, i - DESIGN_VARIATIONS + 1));
         if (i < plan->count)
-            TRY(design_export(&plan->designs[i], &audit->cohort, stem));
+            TRY(design_export(&plan->designs[i], &audit->dossier.cohort, stem));
         else if (!design_withdraw(stem))
             return VL_OK;
     }
@@ -123,29 +81,89 @@ static vl_status write_record(const struct audit *audit, const char *path)
 
 /* run.json goes first and comes back after the CSV files, so where it is they are all of one run.
  */
-vl_status audit_write(struct audit *audit, const char *folder)
+static vl_status write_folder(struct audit *audit, const char *folder)
 {
     char record[PATH_MAX], page[PATH_MAX];
     TRY(path_printf(record, "%s/run.json", folder));
     TRY(path_printf(page, "%s/report.html", folder));
     remove(record); /* if it cannot go, it cannot be replaced either, and that is reported */
     remove(page);
-    TRY(results_write(&audit->results, folder));
+    TRY(results_write(&audit->findings.results, folder));
     TRY(write_trial_lists(audit, folder));
     TRY(write_challenge_files(audit, folder));
     TRY(write_record(audit, record));
     return report_write(folder);
 }
 
+/* Before the slow step, so that hours of work do not end in a folder that cannot be written. */
+static vl_status prepare_folder(const char *folder)
+{
+    TRY(make_folders(folder, ACCESS_USUAL));
+    if (access(folder, W_OK | X_OK) != 0)
+        return FAIL(VL_ERROR_FILE, "cannot write in %s: %s", folder, strerror(errno));
+    return VL_OK;
+}
+
+static vl_status measure(struct audit *audit)
+{
+    static task_runner *const runners[OUTPUT_KINDS] = {run_verification, run_classification,
+                                                       run_recognition};
+    const struct settings *settings = audit->dossier.settings;
+    struct results *results = &audit->findings.results;
+    for (enum task task = 1; task < TASK_COUNT; task++) {
+        if (tasks[task].kind == OUTPUT_EMBEDDINGS) /* the others take no time */
+            TRY(announce(audit, "%s verification", tasks[task].name));
+        TRY(runners[tasks[task].kind](&audit->dossier, task, &audit->findings));
+    }
+    add_caveats(audit);
+    for (size_t r = 0; r < settings->requirement_count; r++) {
+        const struct requirement *requirement = &settings->requirements[r];
+        for (size_t s = 0; s < settings->system_count; s++) {
+            const char *system = settings->systems[s].name;
+            if (requirement->system ? same(requirement->system, system)
+                                    : s != ORIGINAL || settings->system_count == 1)
+                TRY(judge(&audit->pool, requirement, system, results, &audit->rulings));
+        }
+    }
+    return results->store.failed ? FAIL_MEMORY() : VL_OK;
+}
+
+vl_status audit_run(struct audit *audit)
+{
+    bool is_shard = audit->dossier.running->shard.count > 0;
+    TRY(settings_check(audit->dossier.settings));
+    vl_status read = audit_read(audit);
+    if (read != VL_OK) { /* what was found until then is still worth listing */
+        char message[MESSAGE_SIZE];
+        snprintf(message, sizeof message, "%s", vl_last_error());
+        audit->review(audit->user);
+        return FAIL(read, "%s", message);
+    }
+    TRY(audit->review(audit->user));
+    TRY(audit_plan(audit)); /* so that its faults show early */
+    if (!is_shard)
+        TRY(prepare_folder(audit->folder));
+
+    size_t errors = audit->problems->errors;
+    TRY(audit_extract(audit));
+    TRY(audit->review(audit->user));
+    if (is_shard)
+        return VL_OK;
+    if (audit->problems->errors > errors)
+        TRY(audit_plan(audit));
+    TRY(measure(audit));
+    return write_folder(audit, audit->folder);
+}
+
 void audit_free(struct audit *audit)
 {
-    for (size_t m = 0; audit->models && m < audit->settings->model_count; m++)
-        vl_model_close(audit->models[m]);
-    for (size_t s = 0; audit->corpora && s < audit->settings->system_count; s++)
+    for (size_t m = 0; audit->dossier.models && m < audit->dossier.settings->model_count; m++)
+        vl_model_close(audit->dossier.models[m]);
+    for (size_t s = 0; audit->dossier.corpora && s < audit->dossier.settings->system_count; s++)
         for (enum part part = 0; part < PART_COUNT; part++)
-            corpus_free(&audit->corpora[s][part]);
-    challenge_free(&audit->challenge);
-    pool_free(&audit->results.pool);
+            corpus_free(&audit->dossier.corpora[s][part]);
+    challenge_free(&audit->dossier.challenge);
+    pool_free(&audit->findings.results.store.pool);
     pool_free(&audit->plan_pool);
     pool_free(&audit->pool);
 }

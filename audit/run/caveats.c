@@ -8,9 +8,9 @@ enum { MAX_AUDIO_WARNINGS = 10 };
 /* A problem names its corpus by path, or an imported file's by system. */
 static const char *system_of(struct audit *audit, const struct problem *problem)
 {
-    for (size_t s = 0; problem->corpus && s < audit->settings->system_count; s++) {
+    for (size_t s = 0; problem->corpus && s < audit->dossier.settings->system_count; s++) {
         for (enum part part = 0; part < PART_COUNT; part++) {
-            const char *path = audit->settings->systems[s].corpora[part];
+            const char *path = audit->dossier.settings->systems[s].corpora[part];
             if (path && strcmp(path, problem->corpus) == 0)
                 return part_name(audit, s, part);
         }
@@ -20,7 +20,7 @@ static const char *system_of(struct audit *audit, const struct problem *problem)
 
 static void add_problems(struct audit *audit)
 {
-    struct results *results = &audit->results;
+    struct results *results = &audit->findings.results;
     size_t warnings = 0;
     for (size_t i = 0; i < audit->problems->count; i++) {
         const struct problem *problem = &audit->problems->items[i];
@@ -29,12 +29,11 @@ static void add_problems(struct audit *audit)
                 add_warning(results, "%s", problem->message);
             continue;
         }
-        struct detail detail = {
-            SHEET_EXCLUSIONS,
-            {.system = system_of(audit, problem)},
-            .texts = {problem->utterance ? problem->utterance : "", problem->message}};
-        results->failed |= !detail.subject.system;
-        add_detail(results, detail);
+        const char *system = system_of(audit, problem);
+        results->store.failed |= !system;
+        add_row(results, SHEET_EXCLUSIONS,
+                (struct figure){
+                    .system = system, .item = problem->utterance, .reason = problem->message});
     }
     if (warnings > MAX_AUDIO_WARNINGS)
         add_warning(results, "The input drew %zu more such warnings.",
@@ -43,20 +42,20 @@ static void add_problems(struct audit *audit)
 
 static void warn_of_trials(struct audit *audit)
 {
-    struct results *results = &audit->results;
-    const struct trial_plan *plan = &audit->plans[TRAIT_SPEAKER];
-    const struct trial_rules *rules = &audit->settings->rules;
-    if ((audit->settings->trials || audit->challenge.count > 0) &&
+    struct results *results = &audit->findings.results;
+    const struct trial_plan *plan = &audit->dossier.plans[TRAIT_SPEAKER];
+    const struct trial_rules *rules = &audit->dossier.settings->rules;
+    if ((audit->dossier.settings->trials || audit->dossier.challenge.count > 0) &&
         (rules->impostors != IMPOSTORS_ANY || rules->exclude_recording || rules->exclude_text))
         add_warning(
             results,
             "Listed trials are taken as they are: --impostors and --exclude do not apply to them.");
-    size_t total = audit->cohort.corpus->count;
-    if (audit->cohort.count < total)
+    size_t total = audit->dossier.cohort.corpus->count;
+    if (audit->dossier.cohort.count < total)
         add_warning(results,
                     "%zu of %zu utterances were left out of every system; exclusions.csv says why. "
                     "The figures say nothing about them.",
-                    total - audit->cohort.count, total);
+                    total - audit->dossier.cohort.count, total);
     if (audit->losses.repeats > 0)
         add_warning(results, "%zu repeated trials count once.", audit->losses.repeats);
     if (audit->losses.excluded > 0)
@@ -70,44 +69,47 @@ static void warn_of_trials(struct audit *audit)
             "The balanced benchmark leaves out %zu groups that have fewer than %zu speakers "
             "with %zu utterances.",
             audit->cells_left_out, audit->benchmark.speakers, 2 * audit->benchmark.trials);
-    if (!plan->missing && audit->settings->variations > 0 && plan->count == DESIGN_VARIATIONS)
+    if (!plan->missing && audit->dossier.settings->variations > 0 &&
+        plan->count == DESIGN_VARIATIONS)
         add_not_tested(results, "Trial variations: no group has enough speakers and utterances.");
 }
 
 static void warn_of_labels(struct audit *audit)
 {
-    const struct cohort *cohort = &audit->cohort;
+    const struct cohort *cohort = &audit->dossier.cohort;
     size_t speakers = cohort->speaker.count;
-    for (size_t d = 0; d < audit->settings->attribute_count; d++) {
-        const struct labels *groups = &audit->divisions[d].groups;
+    for (size_t d = 0; d < audit->dossier.settings->attribute_count; d++) {
+        const struct labels *groups = &audit->dossier.divisions[d].labels;
         if (groups->starts[groups->count] < speakers)
             add_warning(
-                &audit->results,
+                &audit->findings.results,
                 "%zu of %zu speakers have no single value of %s, and are in none of its groups.",
-                speakers - groups->starts[groups->count], speakers, audit->settings->attributes[d]);
+                speakers - groups->starts[groups->count], speakers,
+                audit->dossier.settings->attributes[d]);
     }
     size_t with_accent = cohort->accent.starts[cohort->accent.count];
     if (with_accent > 0 && with_accent < speakers)
         add_warning(
-            &audit->results,
+            &audit->findings.results,
             "%zu of %zu speakers have no single accent, and are left out of the accent tasks.",
             speakers - with_accent, speakers);
     size_t with_text = cohort->text.starts[cohort->text.count];
-    for (size_t m = 0; m < audit->settings->model_count; m++)
-        if (model_gives(audit, m, OUTPUT_TRANSCRIPTS) && with_text > 0 && with_text < cohort->count)
-            add_warning(&audit->results,
+    for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
+        if (model_gives(&audit->dossier, m, OUTPUT_TRANSCRIPTS) && with_text > 0 &&
+            with_text < cohort->count)
+            add_warning(&audit->findings.results,
                         "%zu of %zu utterances have no text, and are left out of the WER.",
                         cohort->count - with_text, cohort->count);
 }
 
 static void warn_of_attackers(struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
-    struct results *results = &audit->results;
-    if (audit->plans[TRAIT_SPEAKER].missing && audit->plans[TRAIT_ACCENT].missing)
+    const struct settings *settings = audit->dossier.settings;
+    struct results *results = &audit->findings.results;
+    if (audit->dossier.plans[TRAIT_SPEAKER].missing && audit->dossier.plans[TRAIT_ACCENT].missing)
         return;
     for (size_t m = 0; m < settings->model_count; m++)
-        if (is_standardised(audit, m))
+        if (is_standardised(&audit->dossier, m))
             add_warning(
                 results,
                 "%s is scored as a probe: before the cosine, each dimension is standardised "
@@ -115,7 +117,7 @@ static void warn_of_attackers(struct audit *audit)
                 settings->models[m].name);
     for (size_t s = 1; s < settings->system_count; s++) {
         const struct system *system = &settings->systems[s];
-        if (!has_separate_enrolment(audit, s) && system->level != LEVEL_FIXED &&
+        if (!has_separate_enrolment(&audit->dossier, s) && system->level != LEVEL_FIXED &&
             system->level != LEVEL_UTTERANCE)
             add_warning(
                 results,
@@ -125,8 +127,8 @@ static void warn_of_attackers(struct audit *audit)
                 system->name);
         bool retrained = false;
         for (size_t m = 0; m < settings->model_count; m++)
-            retrained |=
-                settings->models[m].retrained_for == s && model_gives(audit, m, OUTPUT_EMBEDDINGS);
+            retrained |= settings->models[m].retrained_for == s &&
+                         model_gives(&audit->dossier, m, OUTPUT_EMBEDDINGS);
         if (!retrained)
             add_not_tested(
                 results, "A speaker model retrained on %s's speech, usually the strongest attack.",
@@ -136,15 +138,14 @@ static void warn_of_attackers(struct audit *audit)
 
 static void warn_of_figures(struct audit *audit)
 {
-    struct results *results = &audit->results;
-    for (size_t i = 0; i < results->figure_count; i++) {
-        const struct figure *figure = &results->figures[i];
-        if (strcmp(figure->status, STATUS_INVERTED) == 0 && is_of_all(figure))
+    struct results *results = &audit->findings.results;
+    FOR_EACH(figure, results->sheets[SHEET_RESULTS]) {
+        if (figure->status == STATUS_INVERTED && figure->group == &everyone)
             add_warning(results,
                         "On %s an EER lies above 50%%. That is not more privacy: an attacker can "
                         "turn the decision round.",
-                        figure->subject.system);
-        if (strcmp(figure->status, STATUS_NEAR_CHANCE) == 0)
+                        figure->system);
+        if (figure->status == STATUS_NEAR_CHANCE)
             add_warning(results,
                         "Against some attackers, the usual measures of bias between groups "
                         "say nothing, as their threshold rejects nearly every trial. They "
@@ -153,50 +154,42 @@ static void warn_of_figures(struct audit *audit)
 }
 
 /* Names a task that has no value for a system, with the first reason that was given. */
-static void note_task(struct audit *audit, const char *task, const char *title,
-                      const char *no_model)
+static void note_task(struct results *results, enum task task, const char *system)
 {
-    for (size_t s = 0; s < audit->settings->system_count; s++) {
-        const char *system = audit->settings->systems[s].name, *reason = no_model;
-        for (size_t i = 0; reason && i < audit->results.figure_count; i++) {
-            const struct figure *figure = &audit->results.figures[i];
-            if (strcmp(figure->subject.task, task) != 0 ||
-                strcmp(figure->subject.system, system) != 0)
-                continue;
-            if (!isnan(figure->value))
-                reason = NULL;
-            else if (reason == no_model)
-                reason = figure->status + strlen(STATUS_NOT_COMPUTED);
-        }
-        if (reason && strstr(reason, "this system"))
-            add_not_tested(&audit->results, "%s of %s: %s.", title, system, reason);
-        else if (reason)
-            add_not_tested(&audit->results, "%s: %s.", title, reason);
-    }
+    const struct kind_info *kind = &kinds[tasks[task].kind];
+    struct figures rows = figures_like(&results->store, results->sheets[SHEET_RESULTS],
+                                       LIKE(.system = system, .task = task));
+    FOR_EACH(row, rows)
+        if (!isnan(row->value))
+            return;
+    const char *reason = rows.count ? rows.items[0]->reason : kind->no_model;
+    if (reason == kind->no_output)
+        add_not_tested(results, "%s of %s: %s.", tasks[task].title, system, reason);
+    else
+        add_not_tested(results, "%s: %s.", tasks[task].title, reason);
 }
 
 void add_caveats(struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     warn_of_trials(audit);
     warn_of_labels(audit);
     warn_of_figures(audit);
-    note_task(audit, "speaker", "Speaker verification", "no model gives embeddings");
-    note_task(audit, "accent", "Accent verification", "no model gives embeddings");
-    note_task(audit, "accent-id", "Accent identification", "no classifier was given");
-    note_task(audit, "asr", "Word error rate", "no recogniser was given");
+    for (enum task task = 1; task < TASK_COUNT; task++)
+        for (size_t s = 0; s < settings->system_count; s++)
+            note_task(&audit->findings.results, task, settings->systems[s].name);
     warn_of_attackers(audit);
     if (settings->system_count == 1)
-        add_not_tested(&audit->results, "Any anonymisation: no system was given.");
+        add_not_tested(&audit->findings.results, "Any anonymisation: no system was given.");
     if (settings->attribute_count == 0)
-        add_not_tested(&audit->results,
+        add_not_tested(&audit->findings.results,
                        "Differences between groups of speakers: no --by was given.");
     for (size_t s = 1; s < settings->system_count; s++)
         if (!settings->systems[s].corpora[PART_TEST])
             add_not_tested(
-                &audit->results,
+                &audit->findings.results,
                 "The audio of %s, which was not given. Silent or broken output would look private.",
                 settings->systems[s].name);
-    audit->own_warnings = audit->results.warnings.count;
+    audit->own_warnings = audit->findings.results.warnings.count;
     add_problems(audit);
 }

@@ -14,7 +14,7 @@
 static vl_status model_folder(const struct audit *audit, size_t model, const char *folder,
                               char path[PATH_MAX])
 {
-    const struct audit_model *used = &audit->settings->models[model];
+    const struct audit_model *used = &audit->dossier.settings->models[model];
     return path_printf(path, "%s/voiceprivacy/%s%s", folder, used->name,
                        used->retrained_for ? "_retrained" : "");
 }
@@ -22,11 +22,11 @@ static vl_status model_folder(const struct audit *audit, size_t model, const cha
 static vl_status write_list(const struct audit *audit, const struct challenge_scores *scored,
                             size_t index, const char *base)
 {
-    const struct challenge_list *list = &audit->challenge.lists[index];
-    const struct design *design = &audit->plans[TRAIT_SPEAKER].designs[DESIGN_MAIN];
+    const struct challenge_list *list = &audit->dossier.challenge.lists[index];
+    const struct design *design = &audit->dossier.plans[TRAIT_SPEAKER].designs[DESIGN_MAIN];
     char suffix[PATH_MAX] = "", folder[PATH_MAX], path[PATH_MAX];
     if (scored->system != ORIGINAL)
-        TRY(path_printf(suffix, "_%s", audit->settings->systems[scored->system].name));
+        TRY(path_printf(suffix, "_%s", audit->dossier.settings->systems[scored->system].name));
     TRY(path_printf(folder, "%s/%s%s-%s%s", base, list->enrol_folder,
                     scored->anonymised_enrolment ? suffix : "", list->folder, suffix));
 
@@ -35,8 +35,8 @@ static vl_status write_list(const struct audit *audit, const struct challenge_sc
     TRY(output_open(&output, path, ACCESS_USUAL));
     for (size_t i = list->first; i < list->first + list->count; i++)
         fprintf(output.stream, "%s %s %.9g\n",
-                enrolment_name(design, &audit->cohort, design->pairs[i].enrolment),
-                audit->cohort.id.names[design->pairs[i].test], scored->scores[i]);
+                enrolment_name(design, &audit->dossier.cohort, design->pairs[i].enrolment),
+                audit->dossier.cohort.id.names[design->pairs[i].test], scored->scores[i]);
     TRY(output_close(&output, VL_OK));
 
     TRY(path_printf(path, "%s/EER", folder));
@@ -72,14 +72,14 @@ static vl_status write_table(const struct audit *audit, size_t model, size_t sys
     char path[PATH_MAX];
     struct output output;
     TRY(path_printf(path, "%s/results%s%s.csv", base, system == ORIGINAL ? "" : "_",
-                    system == ORIGINAL ? "" : audit->settings->systems[system].name));
+                    system == ORIGINAL ? "" : audit->dossier.settings->systems[system].name));
     TRY(output_open(&output, path, ACCESS_USUAL));
     fputs(",dataset,split,gender,enrollment,trial,EER\n", output.stream);
-    for (size_t l = 0, row = 0; l < audit->challenge.count; l++) {
-        for (size_t i = 0; i < audit->challenge_score_count; i++) {
-            const struct challenge_scores *scored = &audit->challenge_scores[i];
+    for (size_t l = 0, row = 0; l < audit->dossier.challenge.count; l++) {
+        for (size_t i = 0; i < audit->findings.challenge_score_count; i++) {
+            const struct challenge_scores *scored = &audit->findings.challenge_scores[i];
             if (scored->model == model && (scored->system == ORIGINAL || scored->system == system))
-                write_row(output.stream, row++, &audit->challenge.lists[l], scored,
+                write_row(output.stream, row++, &audit->dossier.challenge.lists[l], scored,
                           scored->eers[l]);
         }
     }
@@ -89,10 +89,10 @@ static vl_status write_table(const struct audit *audit, size_t model, size_t sys
 vl_status write_challenge_files(const struct audit *audit, const char *folder)
 {
     char base[PATH_MAX];
-    for (size_t i = 0; i < audit->challenge_score_count; i++) {
-        const struct challenge_scores *scored = &audit->challenge_scores[i];
+    for (size_t i = 0; i < audit->findings.challenge_score_count; i++) {
+        const struct challenge_scores *scored = &audit->findings.challenge_scores[i];
         TRY(model_folder(audit, scored->model, folder, base));
-        for (size_t l = 0; l < audit->challenge.count; l++)
+        for (size_t l = 0; l < audit->dossier.challenge.count; l++)
             TRY(write_list(audit, scored, l, base));
         if (scored->system == ORIGINAL || scored->anonymised_enrolment)
             TRY(write_table(audit, scored->model, scored->system, base));

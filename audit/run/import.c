@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-static const char *const kind_names[OUTPUT_KINDS] = {"embedding", "prediction", "transcript"};
-
 /* The utterances that a file should cover, under the name that its exclusions will carry. */
 struct coverage {
     struct corpus corpus; /* borrows its utterances */
@@ -20,14 +18,14 @@ static vl_status import_embeddings(struct audit *audit, const struct import *imp
 {
     struct embeddings file;
     TRY(embeddings_read(&audit->pool, import->path, &file));
-    for (size_t s = 0; s < audit->settings->system_count; s++) {
+    for (size_t s = 0; s < audit->dossier.settings->system_count; s++) {
         for (enum part part = 0; part < PART_COUNT; part++) {
-            size_t size = evidence_of(audit, import->model, s, part)->size;
+            size_t size = evidence_of(&audit->dossier, import->model, s, part)->size;
             if (size && size != file.size)
                 return FAIL(VL_ERROR_FORMAT,
                             "%s: its embeddings have %zu values, but others of %s have %zu",
-                            import->path, file.size, audit->settings->models[import->model].name,
-                            size);
+                            import->path, file.size,
+                            audit->dossier.settings->models[import->model].name, size);
         }
     }
     evidence->size = file.size;
@@ -50,7 +48,7 @@ static vl_status keep_text(const struct import *import, const struct coverage *c
     size_t row = utterance - coverage->corpus.utterances;
     if (texts[row] && strcmp(texts[row], entry.value) != 0)
         return FAIL(VL_ERROR_FORMAT, "%s:%zu: %s has a second, different %s", import->path,
-                    entry.line, entry.key, kind_names[import->kind]);
+                    entry.line, entry.key, kinds[import->kind].output);
     texts[row] = entry.value;
     coverage->covered[row] = true;
     return VL_OK;
@@ -114,21 +112,23 @@ static vl_status report_gaps(struct audit *audit, const struct import *import,
         if (!coverage->covered[i])
             TRY(utterance_problem(corpus, &corpus->utterances[i], audit->problems, PROBLEM_ERROR,
                                   "%s has no %s in %s", corpus->utterances[i].id,
-                                  kind_names[import->kind], import->path));
+                                  kinds[import->kind].output, import->path));
     return VL_OK;
 }
 
 vl_status import_outputs(struct audit *audit, const struct import *import)
 {
-    struct coverage coverage = {import->part == PART_FIT ? audit->corpora[import->system][PART_FIT]
-                                                         : audit->corpora[ORIGINAL][PART_TEST],
+    struct coverage coverage = {import->part == PART_FIT
+                                    ? audit->dossier.corpora[import->system][PART_FIT]
+                                    : audit->dossier.corpora[ORIGINAL][PART_TEST],
                                 NULL};
     coverage.corpus.name = part_name(audit, import->system, import->part);
     coverage.covered = POOL_NEW(&audit->pool, bool, coverage.corpus.count);
     if (!coverage.corpus.name || !coverage.covered)
         return FAIL_MEMORY();
 
-    struct evidence *evidence = evidence_of(audit, import->model, import->system, import->part);
+    struct evidence *evidence =
+        evidence_of(&audit->dossier, import->model, import->system, import->part);
     if (import->kind == OUTPUT_EMBEDDINGS)
         TRY(import_embeddings(audit, import, &coverage, evidence));
     else
@@ -137,7 +137,7 @@ vl_status import_outputs(struct audit *audit, const struct import *import)
                                                             : &evidence->transcripts));
     TRY(report_gaps(audit, import, &coverage));
     const char *role =
-        pool_printf(&audit->pool, "%ss of %s by %s", kind_names[import->kind], coverage.corpus.name,
-                    audit->settings->models[import->model].name);
+        pool_printf(&audit->pool, "%ss of %s by %s", kinds[import->kind].output,
+                    coverage.corpus.name, audit->dossier.settings->models[import->model].name);
     return record_file(audit, role, import->path);
 }

@@ -4,8 +4,6 @@
 #include "audit/tasks/accent_names.h"
 #include "base/random.h"
 
-#include <string.h>
-
 static vl_status unknown_attribute(const struct corpus *corpus, const char *name)
 {
     set_message("--by %s: %s has no such attribute; add a column or --speakers TABLE. It has:",
@@ -16,56 +14,54 @@ static vl_status unknown_attribute(const struct corpus *corpus, const char *name
                 corpus->attributes.count ? "" : " none");
 }
 
-/* Adds "name=value" to a group's name. NULL if memory runs out. */
-static const char *extend(struct pool *pool, const char *group, const char *name, const char *value)
-{
-    return pool_printf(pool, "%s%s%s=%s", group ? group : "", group ? ";" : "", name, value);
-}
-
-/* A speaker who lacks one of the attributes is in no group. */
-static vl_status divide(struct audit *audit, const char *const *attributes, size_t count,
-                        struct division *division)
-{
-    struct pool *pool = &audit->plan_pool;
-    const struct cohort *cohort = &audit->cohort;
-    const char **groups = POOL_NEW(pool, const char *, cohort->speaker.count);
-    if (!groups)
-        return FAIL_MEMORY();
-    for (size_t a = 0; a < count; a++) {
-        int attribute = attribute_index(&cohort->corpus->attributes, attributes[a]);
-        if (attribute == NO_ATTRIBUTE)
-            return unknown_attribute(cohort->corpus, attributes[a]);
-        const char *name = cohort->corpus->attributes.names[attribute];
-        if (!(division->pool = extend(pool, division->pool, name, "*")))
-            return FAIL_MEMORY();
-        for (size_t s = 0; s < cohort->speaker.count; s++) {
-            const char *value = speaker_value(cohort, s, attribute);
-            bool known = value && *value && (a == 0 || *groups[s]);
-            if (!(groups[s] = known ? extend(pool, groups[s], name, value) : ""))
-                return FAIL_MEMORY();
-        }
-    }
-    TRY(labels_from(pool, groups, cohort->speaker.count, &division->groups));
-    division->grouping = grouping_of(&division->groups);
-    return VL_OK;
-}
-
-/* Each attribute alone, then their intersection. */
 static vl_status make_divisions(struct audit *audit)
 {
-    const char **attributes = audit->settings->attributes;
-    size_t count = audit->settings->attribute_count;
-    audit->division_count = count + (count > 1);
-    audit->divisions = POOL_NEW(&audit->plan_pool, struct division, audit->division_count);
-    if (!audit->divisions)
+    const struct cohort *cohort = &audit->dossier.cohort;
+    const char **typed = audit->dossier.settings->attributes;
+    size_t count = audit->dossier.settings->attribute_count, speakers = cohort->speaker.count;
+    const char **names = POOL_NEW(&audit->plan_pool, const char *, count);
+    const char **values = POOL_NEW(&audit->plan_pool, const char *, speakers *count);
+    if (!names || !values)
         return FAIL_MEMORY();
-    for (size_t i = 0; i < count; i++) {
-        TRY(divide(audit, &attributes[i], 1, &audit->divisions[i]));
-        for (size_t j = 0; j < i; j++)
-            if (strcmp(audit->divisions[i].pool, audit->divisions[j].pool) == 0)
-                return FAIL(VL_ERROR_ARGUMENT, "--by names %s twice", attributes[i]);
+    for (size_t a = 0; a < count; a++) {
+        int attribute = attribute_index(&cohort->corpus->attributes, typed[a]);
+        if (attribute == NO_ATTRIBUTE)
+            return unknown_attribute(cohort->corpus, typed[a]);
+        names[a] = cohort->corpus->attributes.names[attribute];
+        for (size_t earlier = 0; earlier < a; earlier++)
+            if (names[earlier] == names[a])
+                return FAIL(VL_ERROR_ARGUMENT, "--by names %s twice", typed[a]);
+        for (size_t s = 0; s < speakers; s++)
+            values[s * count + a] = speaker_value(cohort, s, attribute);
     }
-    return count > 1 ? divide(audit, attributes, count, &audit->divisions[count]) : VL_OK;
+    return divide_speakers(&audit->plan_pool, names, count, values, speakers,
+                           &audit->dossier.divisions, &audit->dossier.division_count);
+}
+
+/* Drawing within a small stratum would hide its speakers' variation. */
+static bool suits_as_strata(const struct labels *labels)
+{
+    for (size_t group = 0; group < labels->count; group++)
+        if (size_of(labels, group) < VERDICT_SPEAKERS)
+            return false;
+    return labels->count > 1 && labels->starts[labels->count] == labels->items;
+}
+
+/* Speakers are drawn within the finest groups that are large enough. */
+static vl_status draw_speakers(struct audit *audit)
+{
+    const struct labels *strata =
+        suits_as_strata(&audit->dossier.cohort.accent) ? &audit->dossier.cohort.accent : NULL;
+    for (size_t d = 0; d < audit->dossier.division_count; d++) {
+        const struct labels *groups = &audit->dossier.divisions[d].labels;
+        if (suits_as_strata(groups) && (!strata || groups->count > strata->count))
+            strata = groups;
+    }
+    struct grouping grouping = strata ? grouping_of(strata) : (struct grouping){0};
+    return draw_bootstrap(&audit->plan_pool, audit->dossier.cohort.speaker.count,
+                          strata ? &grouping : NULL, audit->dossier.settings->replicates,
+                          seed_of(&audit->dossier, STREAM_BOOTSTRAP),
+                          audit->dossier.running->threads, &audit->dossier.bootstrap);
 }
 
 static vl_status require_label(const struct cohort *cohort, const struct labels *labels,
@@ -117,10 +113,10 @@ static vl_status check_aliases(struct pool *pool, const struct settings *setting
 /* The benchmark's cells are the finest groups, or else all speakers as one. */
 static vl_status draw_benchmark(struct audit *audit, uint64_t seed, struct design *design)
 {
-    const struct cohort *cohort = &audit->cohort;
+    const struct cohort *cohort = &audit->dossier.cohort;
     struct labels cells;
-    if (audit->division_count > 0) {
-        cells = audit->divisions[audit->division_count - 1].groups;
+    if (audit->dossier.division_count > 0) {
+        cells = audit->dossier.divisions[audit->dossier.division_count - 1].labels;
     } else {
         const char **all = POOL_NEW(&audit->plan_pool, const char *, cohort->speaker.count);
         if (!all)
@@ -129,8 +125,8 @@ static vl_status draw_benchmark(struct audit *audit, uint64_t seed, struct desig
             all[s] = "all";
         TRY(labels_from(&audit->plan_pool, all, cohort->speaker.count, &cells));
     }
-    audit->benchmark = size_benchmark(cohort, &cells, audit->settings->benchmark_speakers);
-    TRY(design_benchmark(&audit->plan_pool, cohort, &cells, &audit->settings->rules,
+    audit->benchmark = size_benchmark(cohort, &cells, audit->dossier.settings->benchmark_speakers);
+    TRY(design_benchmark(&audit->plan_pool, cohort, &cells, &audit->dossier.settings->rules,
                          audit->benchmark, seed, design));
     audit->cells_left_out =
         design->count ? cells.count - design->enrolment_count / audit->benchmark.speakers : 0;
@@ -141,7 +137,7 @@ static vl_status import_trials(struct audit *audit, const char *path, const char
                                struct design *design)
 {
     struct list_losses losses;
-    TRY(design_import(&audit->plan_pool, &audit->cohort, path, enrolls, design, &losses));
+    TRY(design_import(&audit->plan_pool, &audit->dossier.cohort, path, enrolls, design, &losses));
     audit->losses.repeats += losses.repeats;
     audit->losses.excluded += losses.excluded;
     return VL_OK;
@@ -151,44 +147,45 @@ static vl_status import_trials(struct audit *audit, const char *path, const char
 static vl_status draw_design(struct audit *audit, enum trait trait, enum pairs pairs, size_t draw,
                              struct design *design)
 {
-    const struct settings *settings = audit->settings;
-    uint64_t seed = random_bits(seed_of(audit, STREAM_TRIALS), draw);
+    const struct settings *settings = audit->dossier.settings;
+    uint64_t seed = random_bits(seed_of(&audit->dossier, STREAM_TRIALS), draw);
     if (pairs == PAIRS_SAMPLED)
-        return design_sample(&audit->plan_pool, &audit->cohort, trait, &settings->rules,
+        return design_sample(&audit->plan_pool, &audit->dossier.cohort, trait, &settings->rules,
                              settings->quota, seed, design);
     if (pairs == PAIRS_BENCHMARK && trait == TRAIT_SPEAKER)
         return draw_benchmark(audit, seed, design);
-    return design_all_pairs(&audit->plan_pool, &audit->cohort, trait, &settings->rules,
+    return design_all_pairs(&audit->plan_pool, &audit->dossier.cohort, trait, &settings->rules,
                             pairs != PAIRS_UNWEIGHTED, design);
 }
 
 static vl_status main_speaker_design(struct audit *audit, struct design *design)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     audit->losses = (struct list_losses){0};
     if (settings->trials)
         return import_trials(audit, settings->trials, settings->enrolls, design);
-    for (size_t i = 0; i < audit->challenge.count; i++) {
-        struct challenge_list *list = &audit->challenge.lists[i];
+    for (size_t i = 0; i < audit->dossier.challenge.count; i++) {
+        struct challenge_list *list = &audit->dossier.challenge.lists[i];
         list->first = design->count;
         TRY(import_trials(audit, list->trials, list->enrolls, design));
         list->count = design->count - list->first;
     }
-    return audit->challenge.count ? VL_OK
-                                  : draw_design(audit, TRAIT_SPEAKER, settings->pairs, 0, design);
+    return audit->dossier.challenge.count
+               ? VL_OK
+               : draw_design(audit, TRAIT_SPEAKER, settings->pairs, 0, design);
 }
 
 static vl_status plan_speakers(struct audit *audit, struct trial_plan *plan)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     struct design *designs = plan->designs, *chief = &designs[DESIGN_MAIN];
     TRY(main_speaker_design(audit, chief));
     if (!design_is_usable(chief)) {
-        plan->missing = chief->targets ? STATUS_NOT_COMPUTED "no pairs of different speakers"
-                                       : STATUS_NOT_COMPUTED "no pairs of the same speaker";
+        plan->missing =
+            chief->targets ? "no pairs of different speakers" : "no pairs of the same speaker";
         return VL_OK;
     }
-    TRY(design_lineup(&audit->plan_pool, &audit->cohort, &settings->rules,
+    TRY(design_lineup(&audit->plan_pool, &audit->dossier.cohort, &settings->rules,
                       &designs[DESIGN_LINEUP]));
     if (settings->own_copy && !chief->unordered)
         return FAIL(VL_ERROR_ARGUMENT, "--own-copy needs pairs of utterances, not a trial list or "
@@ -209,46 +206,46 @@ static vl_status plan_speakers(struct audit *audit, struct trial_plan *plan)
 static vl_status plan_accents(struct audit *audit, struct trial_plan *plan)
 {
     struct design *design = &plan->designs[DESIGN_MAIN];
-    size_t accents = audit->cohort.accent.count;
+    size_t accents = audit->dossier.cohort.accent.count;
     if (accents < 2) {
-        plan->missing = accents ? STATUS_NOT_COMPUTED "the corpus has only one accent"
-                                : STATUS_NOT_COMPUTED "the corpus has no accent labels";
+        plan->missing =
+            accents ? "the corpus has only one accent" : "the corpus has no accent labels";
         return VL_OK;
     }
-    vl_status status = draw_design(audit, TRAIT_ACCENT, audit->settings->pairs, 0, design);
+    vl_status status = draw_design(audit, TRAIT_ACCENT, audit->dossier.settings->pairs, 0, design);
     if (status == VL_ERROR_LIMIT) /* the speaker task has a list, and need not wait for this one */
-        plan->missing = STATUS_NOT_COMPUTED "too many pairs; --pairs N draws a sample";
+        plan->missing = "too many pairs; --pairs N draws a sample";
     else if (status == VL_OK && !design_is_usable(design))
-        plan->missing = design->targets ? STATUS_NOT_COMPUTED "no pairs of different accents"
-                                        : STATUS_NOT_COMPUTED "no accent has two speakers";
+        plan->missing =
+            design->targets ? "no pairs of different accents" : "no accent has two speakers";
     return plan->missing ? VL_OK : status;
 }
 
 vl_status audit_plan(struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
-    const struct corpus *original = &audit->corpora[ORIGINAL][PART_TEST];
+    const struct settings *settings = audit->dossier.settings;
+    const struct corpus *original = &audit->dossier.corpora[ORIGINAL][PART_TEST];
     pool_free(&audit->plan_pool);
-    TRY(cohort_from(&audit->plan_pool, original, &audit->cohort));
-    if (audit->cohort.count == 0)
+    TRY(cohort_from(&audit->plan_pool, original, &audit->dossier.cohort));
+    if (audit->dossier.cohort.count == 0)
         return FAIL(VL_ERROR_FORMAT, "%s: no utterance is left to audit", original->name);
     TRY(make_divisions(audit));
-    TRY(check_rules(&audit->cohort, &settings->rules));
-    TRY(check_aliases(&audit->pool, settings, &audit->cohort.accent));
+    TRY(check_rules(&audit->dossier.cohort, &settings->rules));
+    TRY(check_aliases(&audit->pool, settings, &audit->dossier.cohort.accent));
 
     bool embeds = false;
     for (size_t m = 0; m < settings->model_count; m++)
-        embeds |= model_gives(audit, m, OUTPUT_EMBEDDINGS);
+        embeds |= model_gives(&audit->dossier, m, OUTPUT_EMBEDDINGS);
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
-        struct trial_plan *plan = &audit->plans[trait];
+        struct trial_plan *plan = &audit->dossier.plans[trait];
         size_t room = DESIGN_VARIATIONS + settings->variations;
         *plan =
             (struct trial_plan){POOL_NEW(&audit->plan_pool, struct design, room), DESIGN_VARIATIONS,
-                                embeds ? NULL : STATUS_NOT_COMPUTED "no model gives embeddings"};
+                                embeds ? NULL : kinds[OUTPUT_EMBEDDINGS].no_model};
         if (!plan->designs)
             return FAIL_MEMORY();
         if (embeds)
             TRY(trait == TRAIT_SPEAKER ? plan_speakers(audit, plan) : plan_accents(audit, plan));
     }
-    return VL_OK;
+    return draw_speakers(audit);
 }

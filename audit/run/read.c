@@ -8,22 +8,23 @@
 
 static struct corpus *original_of(const struct audit *audit)
 {
-    return &audit->corpora[ORIGINAL][PART_TEST];
+    return &audit->dossier.corpora[ORIGINAL][PART_TEST];
 }
 
 static vl_status open_models(struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     for (size_t m = 0; m < settings->model_count; m++)
         if (settings->models[m].source)
-            TRY(vl_model_open(settings->models[m].source, settings->precision, &audit->models[m]));
+            TRY(vl_model_open(settings->models[m].source, settings->precision,
+                              &audit->dossier.models[m]));
     return VL_OK;
 }
 
 /* Speakers, texts and attributes decide results as much as the audio does. */
 static vl_status record_labels(struct audit *audit, size_t system, enum part part)
 {
-    const struct corpus *corpus = &audit->corpora[system][part];
+    const struct corpus *corpus = &audit->dossier.corpora[system][part];
     struct sha256_ctx hash;
     sha256_init(&hash);
     for (const struct utterance *u = corpus->utterances; u < corpus->utterances + corpus->count;
@@ -36,7 +37,8 @@ static vl_status record_labels(struct audit *audit, size_t system, enum part par
     }
     const char *name = part_name(audit, system, part);
     return record_input(audit, name ? pool_printf(&audit->pool, "labels of %s", name) : NULL,
-                        audit->settings->systems[system].corpora[part], digest_finish(&hash));
+                        audit->dossier.settings->systems[system].corpora[part],
+                        digest_finish(&hash));
 }
 
 static vl_status require_speakers(struct audit *audit, struct corpus *corpus)
@@ -58,23 +60,23 @@ static vl_status require_speakers(struct audit *audit, struct corpus *corpus)
 
 static vl_status read_original(struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     const char *path = settings->systems[ORIGINAL].corpora[PART_TEST];
     struct corpus *corpus = original_of(audit);
     corpus->name = path;
-    TRY(challenge_find(&audit->pool, path, &audit->challenge));
-    if (audit->challenge.count > 0)
-        TRY(challenge_read_original(&audit->pool, &audit->challenge, audit->reading,
+    TRY(challenge_find(&audit->pool, path, &audit->dossier.challenge));
+    if (audit->dossier.challenge.count > 0)
+        TRY(challenge_read_original(&audit->pool, &audit->dossier.challenge, audit->reading,
                                     audit->problems, corpus));
     else
         TRY(corpus_read(path, audit->reading, audit->problems, corpus));
     if (settings->speaker_table)
         TRY(corpus_add_speakers(corpus, settings->speaker_table, audit->problems));
     if (settings->pairs_chosen || settings->trials)
-        audit->challenge.count = 0;
+        audit->dossier.challenge.count = 0;
 
-    for (size_t i = 0; i < audit->challenge.count; i++)
-        TRY(record_file(audit, "trials", audit->challenge.lists[i].trials));
+    for (size_t i = 0; i < audit->dossier.challenge.count; i++)
+        TRY(record_file(audit, "trials", audit->dossier.challenge.lists[i].trials));
     if (settings->trials)
         TRY(record_file(audit, "trials", settings->trials));
     if (settings->enrolls)
@@ -99,12 +101,12 @@ static vl_status require_strangers(struct pool *pool, const struct corpus *origi
 
 static vl_status read_part(struct audit *audit, size_t s, enum part part)
 {
-    const struct system *system = &audit->settings->systems[s];
+    const struct system *system = &audit->dossier.settings->systems[s];
     const char *path = system->corpora[part];
-    struct corpus *corpus = &audit->corpora[s][part];
+    struct corpus *corpus = &audit->dossier.corpora[s][part];
     if (part != PART_FIT) {
-        TRY(challenge_read_copy(&audit->pool, &audit->challenge, system->name, path, audit->reading,
-                                audit->problems, corpus));
+        TRY(challenge_read_copy(&audit->pool, &audit->dossier.challenge, system->name, path,
+                                audit->reading, audit->problems, corpus));
         corpus->name = path;
         return corpus_match(original_of(audit), corpus, audit->problems);
     }
@@ -116,8 +118,8 @@ static vl_status read_part(struct audit *audit, size_t s, enum part part)
 
 static vl_status read_validation(struct audit *audit, size_t system)
 {
-    const char *path = audit->settings->systems[system].validation;
-    audit->validation_eers[system] = NAN;
+    const char *path = audit->dossier.settings->systems[system].validation;
+    audit->dossier.validation_eers[system] = NAN;
     if (!path)
         return VL_OK;
     struct trial_list list = {0};
@@ -126,7 +128,8 @@ static vl_status read_validation(struct audit *audit, size_t system)
         struct trials trials = sort_trials(list.trials, list.count);
         status =
             has_both_classes(&trials)
-                ? equal_error_rate(&trials, eer_variant_of(audit), &audit->validation_eers[system])
+                ? equal_error_rate(&trials, eer_variant_of(&audit->dossier),
+                                   &audit->dossier.validation_eers[system])
                 : FAIL(VL_ERROR_FORMAT, "%s: it needs both target and non-target scores", path);
     }
     trial_list_free(&list);
@@ -136,16 +139,16 @@ static vl_status read_validation(struct audit *audit, size_t system)
 
 static bool runs_on(const struct audit *audit, size_t model, size_t system, enum part part)
 {
-    const struct settings *settings = audit->settings;
-    return audit->models[model] && model_applies(&settings->models[model], system) &&
+    const struct settings *settings = audit->dossier.settings;
+    return audit->dossier.models[model] && model_applies(&settings->models[model], system) &&
            settings->systems[system].corpora[part] &&
-           (part == PART_TEST || model_gives(audit, model, OUTPUT_EMBEDDINGS));
+           (part == PART_TEST || model_gives(&audit->dossier, model, OUTPUT_EMBEDDINGS));
 }
 
 /* Anonymised audio is checked even if no model runs on it, as what was imported came from it. */
 static bool needs_checking(const struct audit *audit, size_t system, enum part part)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     for (size_t m = 0; m < settings->model_count; m++)
         if (runs_on(audit, m, system, part))
             return true;
@@ -157,22 +160,23 @@ static bool needs_checking(const struct audit *audit, size_t system, enum part p
 
 static vl_status check_audio(struct audit *audit, size_t system, enum part part)
 {
-    struct corpus *corpus = &audit->corpora[system][part];
+    struct corpus *corpus = &audit->dossier.corpora[system][part];
     const char *name = part_name(audit, system, part);
     if (!name)
         return FAIL_MEMORY();
     double min_seconds = 0;
-    for (size_t m = 0; m < audit->settings->model_count; m++)
+    for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
         if (runs_on(audit, m, system, part))
-            min_seconds = fmax(min_seconds, model_info(audit->models[m])->min_seconds);
+            min_seconds = fmax(min_seconds, model_info(audit->dossier.models[m])->min_seconds);
 
     TRY(announce(audit, "checking %s", name));
-    TRY(corpus_check(corpus, min_seconds, audit->running->threads, audit->running->watcher,
-                     audit->problems));
+    TRY(corpus_check(corpus, min_seconds, audit->dossier.running->threads,
+                     audit->dossier.running->watcher, audit->problems));
     if (system != ORIGINAL && part != PART_FIT)
         TRY(corpus_check_changed(original_of(audit), corpus, audit->problems));
     return record_input(audit, pool_printf(&audit->pool, "audio of %s", name),
-                        audit->settings->systems[system].corpora[part], corpus_digest(corpus));
+                        audit->dossier.settings->systems[system].corpora[part],
+                        corpus_digest(corpus));
 }
 
 /* Marks an utterance bad in every matched corpus if it is in any. */
@@ -180,9 +184,9 @@ static void share_exclusions(struct audit *audit)
 {
     const struct corpus *original = original_of(audit);
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t s = 1; s < audit->settings->system_count; s++) {
+        for (size_t s = 1; s < audit->dossier.settings->system_count; s++) {
             for (enum part part = PART_TEST; part <= PART_ENROL; part++) {
-                const struct corpus *copy = &audit->corpora[s][part];
+                const struct corpus *copy = &audit->dossier.corpora[s][part];
                 for (size_t i = 0; i < copy->count; i++)
                     copy->utterances[i].bad = original->utterances[i].bad |=
                         copy->utterances[i].bad;
@@ -193,13 +197,15 @@ static void share_exclusions(struct audit *audit)
 
 vl_status audit_read(struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     size_t systems = settings->system_count, models = settings->model_count;
-    audit->models = POOL_NEW(&audit->pool, vl_model *, models);
-    audit->corpora = pool_alloc(&audit->pool, systems, sizeof *audit->corpora);
-    audit->evidence = POOL_NEW(&audit->pool, struct evidence, models * systems * PART_COUNT);
-    audit->validation_eers = POOL_NEW(&audit->pool, double, systems);
-    if (!audit->models || !audit->corpora || !audit->evidence || !audit->validation_eers)
+    audit->dossier.models = POOL_NEW(&audit->pool, vl_model *, models);
+    audit->dossier.corpora = pool_alloc(&audit->pool, systems, sizeof *audit->dossier.corpora);
+    audit->dossier.evidence =
+        POOL_NEW(&audit->pool, struct evidence, models * systems * PART_COUNT);
+    audit->dossier.validation_eers = POOL_NEW(&audit->pool, double, systems);
+    if (!audit->dossier.models || !audit->dossier.corpora || !audit->dossier.evidence ||
+        !audit->dossier.validation_eers)
         return FAIL_MEMORY();
 
     TRY(open_models(audit));
@@ -241,34 +247,37 @@ static vl_status keep_results(struct audit *audit, size_t m, const struct result
         embeddings[i] = results[i].embedding;
         transcripts[i] = results[i].transcript;
         if (results[i].probabilities)
-            predictions[i] = likeliest_label(audit->models[m], results[i].probabilities);
+            predictions[i] = likeliest_label(audit->dossier.models[m], results[i].probabilities);
     }
     *evidence = (struct evidence){
-        .embeddings = model_gives(audit, m, OUTPUT_EMBEDDINGS) ? embeddings : NULL,
-        .size = vl_model_embedding_size(audit->models[m]),
-        .predictions = model_gives(audit, m, OUTPUT_PREDICTIONS) ? predictions : NULL,
-        .transcripts = model_gives(audit, m, OUTPUT_TRANSCRIPTS) ? transcripts : NULL};
+        .embeddings = model_gives(&audit->dossier, m, OUTPUT_EMBEDDINGS) ? embeddings : NULL,
+        .size = vl_model_embedding_size(audit->dossier.models[m]),
+        .predictions = model_gives(&audit->dossier, m, OUTPUT_PREDICTIONS) ? predictions : NULL,
+        .transcripts = model_gives(&audit->dossier, m, OUTPUT_TRANSCRIPTS) ? transcripts : NULL};
     return VL_OK;
 }
 
 static vl_status run_model(struct audit *audit, size_t m, size_t system, enum part part)
 {
-    struct corpus *corpus = &audit->corpora[system][part];
+    struct corpus *corpus = &audit->dossier.corpora[system][part];
     const char *name = part_name(audit, system, part);
     if (!name)
         return FAIL_MEMORY();
-    TRY(announce(audit, "%s on %s", audit->settings->models[m].name, name));
-    if (audit->running->shard.count > 0)
-        return extract_each(audit->models[m], corpus, audit->running, audit->problems, NULL, NULL);
+    TRY(announce(audit, "%s on %s", audit->dossier.settings->models[m].name, name));
+    if (audit->dossier.running->shard.count > 0)
+        return extract_each(audit->dossier.models[m], corpus, audit->dossier.running,
+                            audit->problems, NULL, NULL);
     struct result *results;
-    TRY(extract(audit->models[m], corpus, audit->running, audit->problems, &audit->pool, &results));
-    return keep_results(audit, m, results, corpus->count, evidence_of(audit, m, system, part));
+    TRY(extract(audit->dossier.models[m], corpus, audit->dossier.running, audit->problems,
+                &audit->pool, &results));
+    return keep_results(audit, m, results, corpus->count,
+                        evidence_of(&audit->dossier, m, system, part));
 }
 
 vl_status audit_extract(struct audit *audit)
 {
-    for (size_t m = 0; m < audit->settings->model_count; m++)
-        for (size_t s = 0; s < audit->settings->system_count; s++)
+    for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
+        for (size_t s = 0; s < audit->dossier.settings->system_count; s++)
             for (enum part part = 0; part < PART_COUNT; part++)
                 if (runs_on(audit, m, s, part))
                     TRY(run_model(audit, m, s, part));

@@ -34,15 +34,15 @@ static json_t *texts(const char *const *strings, size_t count)
 
 static const char *pairs_of(const struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
-    if (settings->trials || audit->challenge.count > 0)
+    const struct settings *settings = audit->dossier.settings;
+    if (settings->trials || audit->dossier.challenge.count > 0)
         return settings->trials ? "listed" : "voiceprivacy";
     return settings->pairs == PAIRS_SAMPLED ? "sampled" : pairs_names[settings->pairs];
 }
 
 static json_t *describe_settings(const struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     const struct trial_rules *rules = &settings->rules;
     /* clang-format off */
     return json_pack("{ss sI ss sb sb sb sb sI sI sI ss sI ss sb sb ss so sI sI}",
@@ -53,17 +53,17 @@ static json_t *describe_settings(const struct audit *audit)
         "exclude_text", rules->exclude_text,
         "same_speaker_accents", rules->same_speaker_accents,
         "own_copy", settings->own_copy,
-        "variations", (json_int_t)(audit->plans[TRAIT_SPEAKER].count - DESIGN_VARIATIONS),
+        "variations", (json_int_t)(audit->dossier.plans[TRAIT_SPEAKER].count - DESIGN_VARIATIONS),
         "benchmark_speakers", (json_int_t)audit->benchmark.speakers,
         "benchmark_trials", (json_int_t)audit->benchmark.trials,
         "back_end", backend_names[settings->backend],
         "folds", (json_int_t)settings->folds,
-        "eer", eer_variant_names[eer_variant_of(audit)],
+        "eer", eer_variant_names[eer_variant_of(&audit->dossier)],
         "nearest_threshold", settings->nearest_threshold,
         "nontargets_first", settings->nontargets_first,
         "words", words_names[settings->words],
-        "max_seconds", isinf(audit->running->max_seconds) ? text("inf")
-                                                          : number(audit->running->max_seconds),
+        "max_seconds", isinf(audit->dossier.running->max_seconds) ? text("inf")
+                                                          : number(audit->dossier.running->max_seconds),
         "replicates", (json_int_t)settings->replicates,
         "seed", (json_int_t)settings->seed);
     /* clang-format on */
@@ -72,11 +72,11 @@ static json_t *describe_settings(const struct audit *audit)
 static json_t *describe_systems(const struct audit *audit)
 {
     json_t *array = json_array();
-    for (size_t s = 0; s < audit->settings->system_count; s++) {
-        const struct system *system = &audit->settings->systems[s];
+    for (size_t s = 0; s < audit->dossier.settings->system_count; s++) {
+        const struct system *system = &audit->dossier.settings->systems[s];
         array = append(array, json_pack("{so ss sb sb}", "name", text(system->name), "level",
                                         level_names[system->level], "separate_enrolment",
-                                        has_separate_enrolment(audit, s), "separate_fit",
+                                        has_separate_enrolment(&audit->dossier, s), "separate_fit",
                                         system->corpora[PART_FIT] != NULL));
     }
     return array;
@@ -84,15 +84,15 @@ static json_t *describe_systems(const struct audit *audit)
 
 static json_t *describe_models(const struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
+    const struct settings *settings = audit->dossier.settings;
     json_t *array = json_array();
     for (size_t m = 0; m < settings->model_count; m++) {
-        const vl_model *open = audit->models[m];
+        const vl_model *open = audit->dossier.models[m];
         size_t system = settings->models[m].retrained_for;
         array = append(
             array, json_pack("{so so sb sb so}", "name", text(settings->models[m].name), "sha256",
                              text(open ? model_info(open)->content_hash : NULL), "imported", !open,
-                             "standardised", is_standardised(audit, m), "retrained_for",
+                             "standardised", is_standardised(&audit->dossier, m), "retrained_for",
                              text(system ? settings->systems[system].name : NULL)));
     }
     return array;
@@ -101,19 +101,17 @@ static json_t *describe_models(const struct audit *audit)
 static json_t *describe_groupings(const struct audit *audit)
 {
     json_t *array = json_array();
-    for (size_t d = 0; d < audit->division_count; d++)
-        array = append(array, text(audit->divisions[d].pool));
+    for (size_t d = 0; d < audit->dossier.division_count; d++)
+        array = append(array, text(audit->dossier.divisions[d].whole->name));
     return array;
 }
 
 static json_t *describe_mappings(const struct audit *audit)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < audit->mapping_count; i++) {
-        const struct accent_mapping *mapping = &audit->mappings[i];
-        array = append(array, json_pack("{so so so}", "model", text(mapping->model), "accent",
-                                        text(mapping->accent), "label", text(mapping->label)));
-    }
+    FOR_EACH(row, audit->findings.results.sheets[SHEET_LABELS])
+        array = append(array, json_pack("{so so so}", "model", text(row->model), "accent",
+                                        text(row->item), "label", text(row->label)));
     return array;
 }
 
@@ -126,29 +124,27 @@ static json_t *describe_inputs(const struct audit *audit)
     return array;
 }
 
-static json_t *describe_verdicts(const struct verdicts *verdicts)
+static json_t *describe_rulings(const struct rulings *rulings)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < verdicts->count; i++) {
-        const struct verdict *verdict = &verdicts->items[i];
-        const struct figure *figure = verdict->figure;
-        array = append(array,
-                       json_pack("{so so so so so so ss}", "text", text(verdict->requirement->text),
-                                 "system", text(verdict->system), "group",
-                                 text(figure ? figure->subject.group : NULL), "value",
-                                 number(figure ? figure->value : NAN), "low",
-                                 number(figure ? figure->low : NAN), "high",
-                                 number(figure ? figure->high : NAN), "outcome",
-                                 decision_names[verdict->decision]));
+    for (size_t i = 0; i < rulings->count; i++) {
+        const struct ruling *ruling = &rulings->items[i];
+        const struct figure *figure = ruling->figure;
+        array = append(
+            array, json_pack("{so so so so so so ss}", "text", text(ruling->requirement->text),
+                             "system", text(ruling->system), "group",
+                             text(figure->metric ? figure->group->name : NULL), "value",
+                             number(figure->value), "low", number(figure->low), "high",
+                             number(figure->high), "outcome", decision_names[ruling->decision]));
     }
     return array;
 }
 
 json_t *audit_record(const struct audit *audit)
 {
-    const struct settings *settings = audit->settings;
-    const struct results *results = &audit->results;
-    const struct cohort *cohort = &audit->cohort;
+    const struct settings *settings = audit->dossier.settings;
+    const struct results *results = &audit->findings.results;
+    const struct cohort *cohort = &audit->dossier.cohort;
     /* clang-format off */
     return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so}",
         "format", RESULTS_FORMAT,
@@ -167,31 +163,12 @@ json_t *audit_record(const struct audit *audit)
         "inputs", describe_inputs(audit),
         "warnings", texts(results->warnings.items, results->warnings.count),
         "not_tested", texts(results->not_tested.items, results->not_tested.count),
-        "requirements", describe_verdicts(&audit->verdicts));
+        "requirements", describe_rulings(&audit->rulings));
     /* clang-format on */
 }
 
-static json_t *count(size_t value)
+json_t *audit_json(struct audit *audit)
 {
-    return value ? json_integer((json_int_t)value) : json_null();
-}
-
-json_t *audit_json(const struct audit *audit)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < audit->results.figure_count; i++) {
-        const struct figure *figure = &audit->results.figures[i];
-        const struct subject *subject = &figure->subject;
-        /* clang-format off */
-        array = append(array, json_pack("{so so ss ss ss so ss so so so so so so so ss}",
-            "system", text(subject->system), "model", text(subject->model),
-            "scenario", subject->scenario, "attacker", subject->attacker, "task", subject->task,
-            "group", text(subject->group), "metric", figure->metric, "versus", text(figure->versus),
-            "value", number(figure->value), "low", number(figure->low),
-            "high", number(figure->high), "p", number(figure->p),
-            "speakers", count(figure->speakers), "trials", count(figure->trials),
-            "status", figure->status));
-        /* clang-format on */
-    }
-    return json_pack("{so so}", "run", audit_record(audit), "results", array);
+    return json_pack("{so so}", "run", audit_record(audit), "results",
+                     results_json(&audit->findings.results));
 }

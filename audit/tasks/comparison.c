@@ -6,6 +6,8 @@
 #include <string.h>
 
 struct field {
+    const struct dossier *dossier;
+    struct results *results;
     const struct condition *conditions;
     size_t count;
 };
@@ -16,63 +18,64 @@ static const struct condition *counterpart(struct field field, const struct cond
 {
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++)
         if (c->system == system && c->model == condition->model && !c->missing &&
-            (system == ORIGINAL || c->scenario == condition->scenario))
+            (system == ORIGINAL || (c->subject.scenario == condition->subject.scenario &&
+                                    c->subject.attacker == condition->subject.attacker)))
             return c;
     return NULL;
 }
 
-static void add_system_differences(struct results *results, struct field field)
+static void add_system_differences(struct field field)
 {
-    size_t first = results->figure_count;
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++) {
         for (size_t system = 0; system < c->system && !c->missing; system++) {
             const struct condition *other = counterpart(field, c, system);
             if (other)
-                add_difference(results, c->basis, "eer_difference", other->subject.system, &c->eer,
-                               &other->eer);
+                add_difference(field.results, c->basis, METRIC_EER_DIFFERENCE,
+                               other->subject.system, &c->eer, &other->eer);
         }
     }
-    correct_differences(results, first);
+    correct_differences(field.results);
 }
 
 /* A group that the model never recognised well owes its high EER to that, not to the system. */
-static void add_group_changes(struct audit *audit, struct field field)
+static void add_group_changes(struct field field)
 {
-    size_t first = audit->results.figure_count;
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++) {
         const struct condition *before = counterpart(field, c, ORIGINAL);
         if (c->system == ORIGINAL || c->missing || !before)
             continue;
-        for (size_t d = 0; d < audit->division_count; d++)
-            for (size_t g = 0; g < audit->divisions[d].groups.count; g++)
-                add_difference(&audit->results, c->divisions[d].bases[g], "eer_difference",
+        for (size_t d = 0; d < field.dossier->division_count; d++)
+            for (size_t g = 0; g < field.dossier->divisions[d].labels.count; g++)
+                add_difference(field.results, c->divisions[d].bases[g], METRIC_EER_DIFFERENCE,
                                before->subject.system, &c->divisions[d].eers[g],
                                &before->divisions[d].eers[g]);
     }
-    correct_differences(&audit->results, first);
+    correct_differences(field.results);
 }
 
-static void add_voice_similarity(struct results *results, struct field field)
+static void add_voice_similarity(struct field field)
 {
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++) {
         const struct condition *before = counterpart(field, c, ORIGINAL);
         if (c->missing || !before)
             continue;
-        if (c->scenario == SCENARIO_IGNORANT)
-            add_value(results, c->basis, "deid", deidentification(before->dominance, c->dominance));
-        if (c->scenario == SCENARIO_LAZY)
-            add_value(results, c->basis, "gvd",
+        if (c->subject.scenario == SCENARIO_IGNORANT)
+            add_value(field.results, c->basis, METRIC_DEID,
+                      deidentification(before->dominance, c->dominance));
+        if (c->subject.scenario == SCENARIO_LAZY)
+            add_value(field.results, c->basis, METRIC_GVD,
                       distinctiveness_gain(before->dominance, c->dominance));
     }
 }
 
 /* `field` is one system's, here and below. */
-static vl_status add_group_gaps(struct audit *audit, struct field field, size_t d)
+static vl_status add_group_gaps(struct field field, size_t d)
 {
-    const struct division *division = &audit->divisions[d];
+    const struct division *division = &field.dossier->divisions[d];
     size_t groups = division->grouping.groups, speakers = division->grouping.speakers;
-    struct figure *bases = POOL_NEW(&audit->pool, struct figure, field.count * groups);
-    double *contributions = POOL_NEW(&audit->pool, double, field.count *speakers);
+    struct figure *bases =
+        POOL_NEW(&field.results->store.pool, struct figure, field.count * groups);
+    double *contributions = POOL_NEW(&field.results->store.pool, double, field.count *speakers);
     if (!bases || !contributions)
         return FAIL_MEMORY();
     struct gap_test test = {division, bases, contributions, 0};
@@ -84,27 +87,27 @@ static vl_status add_group_gaps(struct audit *audit, struct field field, size_t 
                speakers * sizeof *contributions);
         test.conditions++;
     }
-    return add_gaps(audit, &test, "eer_gap");
+    return add_gaps(field.dossier, field.results, &test, METRIC_EER_GAP);
 }
 
 /* An attacker that does far worse here than on its own held-out data may be badly trained, and
  * then the system looks more private than it is. */
-static void add_validation(struct audit *audit, struct field field, const struct condition *best)
+static void add_validation(struct field field, const struct condition *best)
 {
-    double validation = audit->validation_eers[best->system];
+    double validation = field.dossier->validation_eers[best->system];
     if (isnan(validation))
         return;
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++)
-        if (c->attacker == ATTACKER_RETRAINED && !c->missing)
+        if (c->subject.attacker == ATTACKER_RETRAINED && !c->missing)
             best = c;
-    add_value(&audit->results, best->basis, "eer_validation", validation);
-    add_value(&audit->results, best->basis, "eer_validation_gap", best->eer.value - validation);
+    add_value(field.results, best->basis, METRIC_EER_VALIDATION, validation);
+    add_value(field.results, best->basis, METRIC_EER_VALIDATION_GAP, best->eer.value - validation);
 }
 
-static vl_status add_headline(struct audit *audit, enum trait trait, struct field field)
+static vl_status add_headline(struct field field)
 {
-    struct estimate *eers = POOL_NEW(&audit->pool, struct estimate, field.count);
-    size_t *places = POOL_NEW(&audit->pool, size_t, field.count), count = 0;
+    struct estimate *eers = POOL_NEW(&field.results->store.pool, struct estimate, field.count);
+    size_t *places = POOL_NEW(&field.results->store.pool, size_t, field.count), count = 0;
     if (!eers || !places)
         return FAIL_MEMORY();
     for (size_t i = 0; i < field.count; i++) {
@@ -117,29 +120,30 @@ static vl_status add_headline(struct audit *audit, enum trait trait, struct fiel
         return VL_OK;
     size_t picked = strongest_eer(eers, count);
     const struct condition *best = &field.conditions[places[picked]];
-    add_eer(&audit->results, best->basis, "eer_strongest", best->eer.value,
+    add_eer(field.results, best->basis, METRIC_EER_STRONGEST, best->eer.value,
             interval_of_pick(eers, count, picked));
-    if (trait == TRAIT_SPEAKER)
-        add_validation(audit, field, best);
+    if (best->subject.task == TASK_SPEAKER)
+        add_validation(field, best);
     return VL_OK;
 }
 
-vl_status compare_conditions(struct audit *audit, enum trait trait,
+vl_status compare_conditions(const struct dossier *dossier, struct results *results,
                              const struct condition *conditions, size_t count)
 {
-    struct field all = {conditions, count};
-    add_system_differences(&audit->results, all);
-    if (trait == TRAIT_SPEAKER) {
-        add_group_changes(audit, all);
-        add_voice_similarity(&audit->results, all);
+    struct field all = {dossier, results, conditions, count};
+    bool of_speakers = count > 0 && conditions->subject.task == TASK_SPEAKER;
+    add_system_differences(all);
+    if (of_speakers) {
+        add_group_changes(all);
+        add_voice_similarity(all);
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && conditions[end].system == conditions[first].system)
             end++;
-        struct field own = {conditions + first, end - first};
-        for (size_t d = 0; trait == TRAIT_SPEAKER && d < audit->division_count; d++)
-            TRY(add_group_gaps(audit, own, d));
-        TRY(add_headline(audit, trait, own));
+        struct field own = {dossier, results, conditions + first, end - first};
+        for (size_t d = 0; of_speakers && d < dossier->division_count; d++)
+            TRY(add_group_gaps(own, d));
+        TRY(add_headline(own));
     }
     return VL_OK;
 }

@@ -21,14 +21,14 @@ vl_status collect_trials(struct measuring *measuring, size_t design, size_t firs
         items[i] = (struct trial){.score = card->scores[design][first + i],
                                   .weight = pair.weight,
                                   .enrol = from->enrolments[pair.enrolment].speaker,
-                                  .test = measuring->audit->cohort.speaker.of[pair.test],
+                                  .test = measuring->dossier->cohort.speaker.of[pair.test],
                                   .target = pair.target};
     }
     *trials = sort_trials(items, count);
     return VL_OK;
 }
 
-void add_eer(struct results *results, struct figure basis, const char *metric, double eer,
+void add_eer(struct results *results, struct figure basis, enum metric metric, double eer,
              struct interval interval)
 {
     basis.low = interval.low;
@@ -41,8 +41,8 @@ void add_eer(struct results *results, struct figure basis, const char *metric, d
 static vl_status estimate(struct measuring *measuring, const struct trials *trials,
                           struct estimate *eer)
 {
-    return estimate_eer(&measuring->condition->pool, &measuring->audit->bootstrap, trials,
-                        eer_variant_of(measuring->audit), eer);
+    return estimate_eer(&measuring->condition->pool, &measuring->dossier->bootstrap, trials,
+                        eer_variant_of(measuring->dossier), eer);
 }
 
 static vl_status report_detection(struct measuring *measuring, struct figure basis,
@@ -50,28 +50,27 @@ static vl_status report_detection(struct measuring *measuring, struct figure bas
 {
     struct results *results = &measuring->condition->results;
     if (!has_both_classes(trials)) {
-        basis.status = trials->targets ? STATUS_NOT_COMPUTED "no non-target trials"
-                                       : STATUS_NOT_COMPUTED "no target trials";
-        add_value(results, basis, "eer", NAN);
+        basis.reason = trials->targets ? "no non-target trials" : "no target trials";
+        add_value(results, basis, METRIC_EER, NAN);
         return VL_OK;
     }
     struct interval interval = interval_of(eer);
-    add_eer(results, basis, "eer", eer->value, interval);
-    add_value(results, basis, "targets", trials->targets);
-    add_value(results, basis, "nontargets", trials->nontargets);
+    add_eer(results, basis, METRIC_EER, eer->value, interval);
+    add_value(results, basis, METRIC_TARGETS, trials->targets);
+    add_value(results, basis, METRIC_NONTARGETS, trials->nontargets);
     if (interval.undefined > 0)
-        add_value(results, basis, "undefined_replicates", interval.undefined);
+        add_value(results, basis, METRIC_UNDEFINED_REPLICATES, interval.undefined);
 
     struct det_point curve[DET_POINTS];
-    TRY(det_curve(&measuring->audit->bootstrap, trials, curve));
+    TRY(det_curve(&measuring->dossier->bootstrap, trials, curve));
     for (const struct det_point *point = curve; point < curve + DET_POINTS; point++)
-        add_detail(results,
-                   (struct detail){SHEET_DET, basis.subject,
-                                   .numbers = {point->fpr, point->fnr, point->low, point->high}});
+        add_row(results, SHEET_DET,
+                (struct figure){SUBJECT(basis), .at = point->fpr, .value = point->fnr,
+                                .low = point->low, .high = point->high});
     return VL_OK;
 }
 
-vl_status add_detection(struct measuring *measuring, struct subject subject,
+vl_status add_detection(struct measuring *measuring, struct figure subject,
                         const struct trials *trials, struct figure *basis, struct estimate *eer)
 {
     TRY(estimate(measuring, trials, eer));
@@ -82,14 +81,14 @@ vl_status add_detection(struct measuring *measuring, struct subject subject,
 /* VoicePrivacy scores each list alone. The mean over the lists stands for the whole. */
 static vl_status measure_lists(struct measuring *measuring, const struct trials *all)
 {
-    const struct challenge *challenge = &measuring->audit->challenge;
+    const struct challenge *challenge = &measuring->dossier->challenge;
     struct condition *condition = measuring->condition;
     struct estimate *eers = POOL_NEW(&condition->pool, struct estimate, challenge->count);
     if (!eers)
         return FAIL_MEMORY();
     condition->list_eers = eers;
 
-    struct subject subject = condition->subject;
+    struct figure subject = condition->subject;
     for (size_t i = 0, first = 0; i < challenge->count; i++) {
         const struct challenge_list *list = &challenge->lists[i];
         struct trials trials;
@@ -97,7 +96,7 @@ static vl_status measure_lists(struct measuring *measuring, const struct trials 
         TRY(estimate(measuring, &trials, &eers[i]));
         subject.group = list->group;
         add_eer(&condition->results, basis_of(subject, eers[i].speakers, list->count),
-                "eer_challenge", eers[i].value, interval_of(&eers[i]));
+                METRIC_EER_CHALLENGE, eers[i].value, interval_of(&eers[i]));
         if (!list->ends_set)
             continue;
 
@@ -105,7 +104,7 @@ static vl_status measure_lists(struct measuring *measuring, const struct trials 
         TRY(estimate_mean(&measuring->scratch, eers + first, i + 1 - first, &mean));
         size_t count = list->first + list->count - challenge->lists[first].first;
         subject.group = list->set_group;
-        add_eer(&condition->results, basis_of(subject, mean.speakers, count), "eer_challenge",
+        add_eer(&condition->results, basis_of(subject, mean.speakers, count), METRIC_EER_CHALLENGE,
                 mean.value, interval_of(&mean));
         first = i + 1;
     }
@@ -119,30 +118,31 @@ static vl_status measure_scores(struct measuring *measuring, const struct trials
     struct results *results = &measuring->condition->results;
     struct figure basis = measuring->condition->basis;
     enum ties ties =
-        measuring->audit->settings->nontargets_first ? TIES_NONTARGETS_FIRST : TIES_POOLED;
+        measuring->dossier->settings->nontargets_first ? TIES_NONTARGETS_FIRST : TIES_POOLED;
     struct disclosure disclosure;
     TRY(measure_disclosure(trials, ties, &disclosure));
-    add_value(results, basis, "eer_rocch", disclosure.eer_rocch);
-    add_value(results, basis, "min_dcf",
+    add_value(results, basis, METRIC_EER_ROCCH, disclosure.eer_rocch);
+    add_value(results, basis, METRIC_MIN_DCF,
               detection_cost(DEFAULT_COSTS, min_cost_point(trials, DEFAULT_COSTS)));
-    add_value(results, basis, "cllr", cllr(trials));
-    add_value(results, basis, "min_cllr", disclosure.min_cllr);
-    add_value(results, basis, "zebra_dece", disclosure.d_ece);
-    add_value(results, basis, "zebra_worst", disclosure.worst);
+    add_value(results, basis, METRIC_CLLR, cllr(trials));
+    add_value(results, basis, METRIC_MIN_CLLR, disclosure.min_cllr);
+    add_value(results, basis, METRIC_ZEBRA_DECE, disclosure.d_ece);
+    add_value(results, basis, METRIC_ZEBRA_WORST, disclosure.worst);
 
     struct d_sys d_sys = measure_d_sys(trials);
     if (trials->targets < D_SYS_MIN_TARGETS)
-        basis.status = STATUS_NOT_COMPUTED "too few target trials";
-    add_value(results, basis, "d_sys", d_sys.trapezoid);
-    add_value(results, basis, "d_sys_sum", d_sys.sum);
-    add_value(results, basis, "d_sys_floor", d_sys.floor);
+        basis.reason = "too few target trials";
+    add_value(results, basis, METRIC_D_SYS, d_sys.trapezoid);
+    add_value(results, basis, METRIC_D_SYS_SUM, d_sys.sum);
+    add_value(results, basis, METRIC_D_SYS_FLOOR, d_sys.floor);
     return VL_OK;
 }
 
 static vl_status measure_dominance(struct measuring *measuring, const struct trials *trials)
 {
-    size_t speakers = measuring->audit->cohort.speaker.count;
-    if (measuring->condition->scenario == SCENARIO_SEMI || speakers > MAX_SIMILARITY_SPEAKERS)
+    size_t speakers = measuring->dossier->cohort.speaker.count;
+    if (measuring->condition->subject.scenario == SCENARIO_SEMI ||
+        speakers > MAX_SIMILARITY_SPEAKERS)
         return VL_OK;
     double *matrix = POOL_NEW(&measuring->scratch, double, speakers *speakers);
     if (!matrix)
@@ -162,24 +162,25 @@ static vl_status measure_own_copies(struct measuring *measuring)
     struct estimate eer;
     TRY(collect_trials(measuring, DESIGN_OWN_COPIES, 0, count, &trials));
     TRY(estimate(measuring, &trials, &eer));
-    add_eer(&condition->results, basis_of(condition->subject, eer.speakers, count), "eer_own_copy",
-            eer.value, interval_of(&eer));
+    add_eer(&condition->results, basis_of(condition->subject, eer.speakers, count),
+            METRIC_EER_OWN_COPY, eer.value, interval_of(&eer));
     return VL_OK;
 }
 
-static vl_status measure(struct measuring *measuring, enum trait trait)
+static vl_status measure(struct measuring *measuring)
 {
     struct condition *condition = measuring->condition;
+    bool of_speakers = condition->subject.task == TASK_SPEAKER;
     struct trials trials;
     TRY(collect_trials(measuring, DESIGN_MAIN, 0, condition->card.designs[DESIGN_MAIN].count,
                        &trials));
-    if (trait == TRAIT_SPEAKER && measuring->audit->challenge.count > 0)
+    if (of_speakers && measuring->dossier->challenge.count > 0)
         TRY(measure_lists(measuring, &trials));
     else
         TRY(add_detection(measuring, condition->subject, &trials, &condition->basis,
                           &condition->eer));
     TRY(measure_scores(measuring, &trials));
-    if (trait != TRAIT_SPEAKER)
+    if (!of_speakers)
         return VL_OK;
     TRY(measure_dominance(measuring, &trials));
     TRY(measure_own_copies(measuring));
@@ -188,15 +189,14 @@ static vl_status measure(struct measuring *measuring, enum trait trait)
     return measure_variations(measuring);
 }
 
-vl_status measure_condition(const struct audit *audit, enum trait trait,
-                            struct condition *condition)
+vl_status measure_condition(const struct dossier *dossier, struct condition *condition)
 {
     if (condition->missing) {
-        add_missing(&condition->results, condition->subject, "eer", condition->missing);
+        add_missing(&condition->results, condition->subject, METRIC_EER, condition->missing);
         return VL_OK;
     }
-    struct measuring measuring = {.audit = audit, .condition = condition};
-    vl_status status = measure(&measuring, trait);
+    struct measuring measuring = {.dossier = dossier, .condition = condition};
+    vl_status status = measure(&measuring);
     pool_free(&measuring.scratch);
     return status;
 }

@@ -2,10 +2,8 @@
 #ifndef AUDIT_TASKS_CONDITION_H
 #define AUDIT_TASKS_CONDITION_H
 
+#include "audit/attack/scoring.h"
 #include "audit/tasks/tasks.h"
-
-enum scenario { SCENARIO_ORIGINAL, SCENARIO_IGNORANT, SCENARIO_LAZY, SCENARIO_SEMI };
-enum attacker { ATTACKER_PRETRAINED, ATTACKER_FITTED, ATTACKER_RETRAINED, ATTACKER_FUSED };
 
 /* What comparisons need of a condition's groups in one division. */
 struct group_findings {
@@ -15,11 +13,10 @@ struct group_findings {
 };
 
 struct condition {
-    struct subject subject;
+    struct figure subject;
     size_t system, model; /* the fused attacker has a model number of its own */
-    enum scenario scenario;
-    enum attacker attacker;
-    const char *missing;   /* the status if it could not be scored, else NULL */
+
+    const char *missing;   /* why it could not be scored, else NULL */
     struct scorecard card; /* lasts only until the condition is measured */
 
     /* Conditions are measured side by side, so each has its own memory and results. */
@@ -34,17 +31,16 @@ struct condition {
 
 /* A condition being measured. */
 struct measuring {
-    const struct audit *audit;
+    const struct dossier *dossier;
     struct condition *condition;
     struct pool scratch;
 };
 
 /* Adds the figures that need no other condition. Only a lack of memory makes it fail. */
-vl_status measure_condition(const struct audit *audit, enum trait trait,
-                            struct condition *condition);
+vl_status measure_condition(const struct dossier *dossier, struct condition *condition);
 
 /* Adds those that do: differences, gaps, DeID and the headline. */
-vl_status compare_conditions(struct audit *audit, enum trait trait,
+vl_status compare_conditions(const struct dossier *dossier, struct results *results,
                              const struct condition *conditions, size_t count);
 
 /* ---- The parts of measure_condition ---- */
@@ -55,11 +51,11 @@ vl_status collect_trials(struct measuring *measuring, size_t design, size_t firs
 
 /* Adds the EER and the DET curve of some trials, as those of the subject's group. *basis then
  * suits further figures of that group. */
-vl_status add_detection(struct measuring *measuring, struct subject subject,
+vl_status add_detection(struct measuring *measuring, struct figure subject,
                         const struct trials *trials, struct figure *basis, struct estimate *eer);
 
 /* Adds an EER, marked if it is inverted. */
-void add_eer(struct results *results, struct figure basis, const char *metric, double eer,
+void add_eer(struct results *results, struct figure basis, enum metric metric, double eer,
              struct interval interval);
 
 vl_status measure_groups(struct measuring *measuring, const struct trials *trials);

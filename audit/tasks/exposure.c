@@ -21,11 +21,11 @@ static vl_status line_up(struct measuring *measuring, struct lineup *lineup)
 static vl_status add_speakers(struct measuring *measuring, struct figure basis,
                               const struct ranks *ranks)
 {
-    const struct audit *audit = measuring->audit;
+    const struct dossier *dossier = measuring->dossier;
     struct condition *condition = measuring->condition;
     const struct design *design = &condition->card.designs[DESIGN_LINEUP];
-    double *firsts = POOL_NEW(&measuring->scratch, double, audit->cohort.speaker.count);
-    double *tests = POOL_NEW(&measuring->scratch, double, audit->cohort.speaker.count);
+    double *firsts = POOL_NEW(&measuring->scratch, double, dossier->cohort.speaker.count);
+    double *tests = POOL_NEW(&measuring->scratch, double, dossier->cohort.speaker.count);
     if (!firsts || !tests)
         return FAIL_MEMORY();
     for (size_t e = 0; e < design->enrolment_count; e++) {
@@ -33,16 +33,17 @@ static vl_status add_speakers(struct measuring *measuring, struct figure basis,
         const struct exposure *own = &ranks->speakers[e];
         firsts[speaker] = own->firsts;
         tests[speaker] = own->tests;
-        add_detail(&condition->results,
-                   (struct detail){SHEET_SPEAKERS,
-                                   condition->subject,
-                                   {audit->cohort.speaker.names[speaker]},
-                                   {own->tests, own->firsts / own->tests, own->mean_rank,
-                                    own->target_score, own->enrolled_score, own->impostor_score}});
+        add_row(&condition->results, SHEET_SPEAKERS,
+                (struct figure){SUBJECT(basis), .item = dossier->cohort.speaker.names[speaker],
+                                .count = own->tests, .value = own->firsts / own->tests,
+                                .mean_rank = own->mean_rank, .target_score = own->target_score,
+                                .enrolled_score = own->enrolled_score,
+                                .impostor_score = own->impostor_score});
     }
     struct estimate rank1;
-    TRY(estimate_ratio(&measuring->scratch, &audit->bootstrap, firsts, tests, RANGE_RATE, &rank1));
-    add_estimate(&condition->results, basis, "rank1", &rank1);
+    TRY(estimate_ratio(&measuring->scratch, &dossier->bootstrap, firsts, tests, RANGE_RATE,
+                       &rank1));
+    add_estimate(&condition->results, basis, METRIC_RANK1, &rank1);
     return VL_OK;
 }
 
@@ -64,24 +65,22 @@ static vl_status add_populations(struct measuring *measuring, struct figure basi
     for (size_t population = 1; population < lineup->speakers;) {
         population = next_population(population, lineup->speakers);
         linked = linkability(lineup, population);
-        TRY(singling_out(lineup, population, seed_of(measuring->audit, STREAM_TESTS), &singled));
+        TRY(singling_out(lineup, population, seed_of(measuring->dossier, STREAM_TESTS), &singled));
         lone = 1; /* the chance that exactly one passes, if each does with 1 / population */
         for (size_t others = 1; others < population; others++)
             lone *= 1 - 1.0 / population;
-        add_detail(results, (struct detail){SHEET_POPULATION,
-                                            basis.subject,
-                                            {"linkability"},
-                                            {population, linked, 1.0 / population}});
-        add_detail(results, (struct detail){SHEET_POPULATION,
-                                            basis.subject,
-                                            {"singling_out"},
-                                            {population, singled, lone}});
+        add_row(results, SHEET_POPULATION,
+                (struct figure){SUBJECT(basis), METRIC_LINKABILITY, .at = population,
+                                .value = linked, .chance = 1.0 / population});
+        add_row(results, SHEET_POPULATION,
+                (struct figure){SUBJECT(basis), METRIC_SINGLING_OUT, .at = population,
+                                .value = singled, .chance = lone});
     }
-    add_value(results, basis, "linkability", linked);
-    add_value(results, basis, "linkability_chance", 1.0 / lineup->speakers);
+    add_value(results, basis, METRIC_LINKABILITY, linked);
+    add_value(results, basis, METRIC_LINKABILITY_CHANCE, 1.0 / lineup->speakers);
     if (isnan(singled))
-        basis.status = STATUS_NOT_COMPUTED "some speakers have under three utterances";
-    add_value(results, basis, "singling_out", singled);
+        basis.reason = "some speakers have under three utterances";
+    add_value(results, basis, METRIC_SINGLING_OUT, singled);
     return VL_OK;
 }
 
@@ -91,9 +90,9 @@ vl_status measure_exposure(struct measuring *measuring)
     struct results *results = &condition->results;
     const struct design *design = &condition->card.designs[DESIGN_LINEUP];
     if (!design_is_usable(design)) {
-        add_missing(results, condition->subject, "linkability",
-                    design->pairs ? STATUS_NOT_COMPUTED "too few utterances for a line-up"
-                                  : STATUS_NOT_COMPUTED "too many speakers for a line-up");
+        add_missing(results, condition->subject, METRIC_LINKABILITY,
+                    design->pairs ? "too few utterances for a line-up"
+                                  : "too many speakers for a line-up");
         return VL_OK;
     }
     struct lineup lineup;
@@ -102,10 +101,10 @@ vl_status measure_exposure(struct measuring *measuring)
     TRY(measure_ranks(&measuring->scratch, &lineup, &ranks));
     struct figure basis = basis_of(condition->subject, lineup.speakers, lineup.tests);
     TRY(add_speakers(measuring, basis, &ranks));
-    add_value(results, basis, "median_rank", ranks.median_rank);
-    add_value(results, basis, "worst_rank", ranks.worst_rank);
-    add_value(results, basis, "rank_disclosure", ranks.mean_disclosure);
-    add_value(results, basis, "rank_disclosure_max", ranks.max_disclosure);
-    add_value(results, basis, "rank_disclosure_floor", ranks.disclosure_floor);
+    add_value(results, basis, METRIC_MEDIAN_RANK, ranks.median_rank);
+    add_value(results, basis, METRIC_WORST_RANK, ranks.worst_rank);
+    add_value(results, basis, METRIC_RANK_DISCLOSURE, ranks.mean_disclosure);
+    add_value(results, basis, METRIC_RANK_DISCLOSURE_MAX, ranks.max_disclosure);
+    add_value(results, basis, METRIC_RANK_DISCLOSURE_FLOOR, ranks.disclosure_floor);
     return add_populations(measuring, basis, &lineup);
 }

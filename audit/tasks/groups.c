@@ -5,13 +5,9 @@
 #include "metrics/resample.h"
 #include "metrics/statistics.h"
 
-/* The shared thresholds. bt4vt's rejects nearly everything near chance; the others do not. */
-enum threshold { AT_LEAST_COST, AT_EVEN_COST, AT_EER, THRESHOLDS };
-
-static struct bias_settings settings_for(const struct audit *audit, enum threshold threshold)
+static struct bias_settings settings_for(const struct dossier *dossier)
 {
-    return (struct bias_settings){threshold == AT_LEAST_COST ? DEFAULT_COSTS : BALANCED_COSTS,
-                                  threshold == AT_EER, audit->settings->nearest_threshold};
+    return (struct bias_settings){DEFAULT_COSTS, .nearest = dossier->settings->nearest_threshold};
 }
 
 static struct figure flagged(struct figure basis, const struct bias *bias)
@@ -21,65 +17,66 @@ static struct figure flagged(struct figure basis, const struct bias *bias)
     return basis;
 }
 
-static void add_pool_figures(struct results *results, struct figure basis,
-                             const struct bias biases[THRESHOLDS])
+static void add_disparities(struct results *results, struct figure basis,
+                            const struct bias biases[THRESHOLDS])
 {
     const struct bias *bias = &biases[AT_LEAST_COST];
-    add_value(results, basis, "min_dcf_normalised",
+    add_value(results, basis, METRIC_MIN_DCF_NORMALISED,
               detection_cost(DEFAULT_COSTS, bias->pooled) / trivial_cost(DEFAULT_COSTS));
-    add_value(results, flagged(basis, bias), "garbe", bias->disparity.garbe);
-    add_value(results, flagged(basis, bias), "fairness_discrepancy", bias->disparity.discrepancy);
-    add_value(results, flagged(basis, bias), "inequity", bias->disparity.inequity);
-    add_value(results, basis, "garbe_eer", biases[AT_EER].disparity.garbe);
+    add_value(results, flagged(basis, bias), METRIC_GARBE, bias->disparity.garbe);
+    add_value(results, flagged(basis, bias), METRIC_FAIRNESS_DISCREPANCY,
+              bias->disparity.discrepancy);
+    add_value(results, flagged(basis, bias), METRIC_INEQUITY, bias->disparity.inequity);
+    add_value(results, basis, METRIC_GARBE_EER, biases[AT_EER].disparity.garbe);
 }
 
 static void add_group_figures(struct results *results, struct figure basis,
                               const struct bias biases[THRESHOLDS], size_t group)
 {
-    static const char *const names[THRESHOLDS] = {"subgroup_bias", "subgroup_bias_even",
-                                                  "subgroup_bias_eer"};
+    static const enum metric names[THRESHOLDS] = {METRIC_SUBGROUP_BIAS, METRIC_SUBGROUP_BIAS_EVEN,
+                                                  METRIC_SUBGROUP_BIAS_EER};
     for (enum threshold t = 0; t < THRESHOLDS; t++)
         add_estimate(results, t == AT_LEAST_COST ? flagged(basis, &biases[t]) : basis, names[t],
                      &biases[t].groups[group].subgroup_bias);
     const struct group_bias *own = &biases[AT_LEAST_COST].groups[group];
     basis = flagged(basis, &biases[AT_LEAST_COST]);
-    add_value(results, basis, "fpr", own->fpr);
-    add_value(results, basis, "fnr", own->fnr);
-    add_value(results, basis, "fpr_ratio", own->fpr_ratio);
-    add_value(results, basis, "fnr_ratio", own->fnr_ratio);
-    add_value(results, basis, "threshold_ratio", own->threshold_ratio);
+    add_value(results, basis, METRIC_FPR, own->fpr);
+    add_value(results, basis, METRIC_FNR, own->fnr);
+    add_value(results, basis, METRIC_FPR_RATIO, own->fpr_ratio);
+    add_value(results, basis, METRIC_FNR_RATIO, own->fnr_ratio);
+    add_value(results, basis, METRIC_THRESHOLD_RATIO, own->threshold_ratio);
 }
 
 static vl_status measure_division(struct measuring *measuring, struct pool *scratch,
                                   const struct trials *trials, const struct division *division,
                                   const struct group_findings *findings)
 {
-    const struct audit *audit = measuring->audit;
+    const struct dossier *dossier = measuring->dossier;
     struct condition *condition = measuring->condition;
     struct split split;
     TRY(split_trials(scratch, trials, &division->grouping,
                      condition->card.designs[DESIGN_MAIN].membership, &split));
     TRY(eer_contributions(&split, findings->contributions));
 
-    struct subject subject = condition->subject;
+    struct figure subject = condition->subject;
     struct figure basis;
     struct estimate pooled;
-    subject.group = division->pool;
+    subject.group = division->whole;
     TRY(add_detection(measuring, subject, &split.pooled, &basis, &pooled));
     struct bias biases[THRESHOLDS];
     const bool has_bias = has_both_classes(&split.pooled);
-    for (enum threshold t = 0; has_bias && t < THRESHOLDS; t++)
-        TRY(measure_bias(scratch, &audit->bootstrap, &split, settings_for(audit, t), &biases[t]));
-    if (has_bias)
-        add_pool_figures(&condition->results, basis, biases);
+    if (has_bias) {
+        TRY(measure_biases(scratch, &dossier->bootstrap, &split, settings_for(dossier), biases));
+        add_disparities(&condition->results, basis, biases);
+    }
 
-    for (size_t g = 0; g < division->groups.count; g++) {
-        subject.group = division->groups.names[g];
+    for (size_t g = 0; g < division->labels.count; g++) {
+        subject.group = division->groups[g];
         TRY(add_detection(measuring, subject, &split.groups[g], &findings->bases[g],
                           &findings->eers[g]));
         if (!has_bias || !has_both_classes(&split.groups[g]))
             continue;
-        add_value(&condition->results, findings->bases[g], "eer_ratio",
+        add_value(&condition->results, findings->bases[g], METRIC_EER_RATIO,
                   findings->eers[g].value / pooled.value);
         add_group_figures(&condition->results, findings->bases[g], biases, g);
     }
@@ -88,13 +85,14 @@ static vl_status measure_division(struct measuring *measuring, struct pool *scra
 
 vl_status measure_groups(struct measuring *measuring, const struct trials *trials)
 {
-    const struct audit *audit = measuring->audit;
+    const struct dossier *dossier = measuring->dossier;
     struct condition *condition = measuring->condition;
-    condition->divisions = POOL_NEW(&condition->pool, struct group_findings, audit->division_count);
+    condition->divisions =
+        POOL_NEW(&condition->pool, struct group_findings, dossier->division_count);
     if (!condition->divisions)
         return FAIL_MEMORY();
-    for (size_t d = 0; d < audit->division_count; d++) {
-        const struct grouping *grouping = &audit->divisions[d].grouping;
+    for (size_t d = 0; d < dossier->division_count; d++) {
+        const struct grouping *grouping = &dossier->divisions[d].grouping;
         struct group_findings *findings = &condition->divisions[d];
         *findings =
             (struct group_findings){POOL_NEW(&condition->pool, struct figure, grouping->groups),
@@ -104,7 +102,7 @@ vl_status measure_groups(struct measuring *measuring, const struct trials *trial
             return FAIL_MEMORY();
         struct pool scratch = {0};
         vl_status status =
-            measure_division(measuring, &scratch, trials, &audit->divisions[d], findings);
+            measure_division(measuring, &scratch, trials, &dossier->divisions[d], findings);
         pool_free(&scratch);
         TRY(status);
     }
@@ -113,34 +111,33 @@ vl_status measure_groups(struct measuring *measuring, const struct trials *trial
 
 /* ---- Variations ---- */
 
-static void add_variation(struct measuring *measuring, const char *group, const char *metric,
-                          size_t variation, double value)
+static void add_variation(struct measuring *measuring, const struct group *group,
+                          enum metric metric, size_t variation, double value)
 {
-    struct subject subject = measuring->condition->subject;
-    subject.group = group;
+    struct condition *condition = measuring->condition;
     if (isfinite(value))
-        add_detail(&measuring->condition->results,
-                   (struct detail){SHEET_VARIATIONS, subject, {metric}, {variation + 1, value}});
+        add_row(&condition->results, SHEET_VARIATIONS,
+                (struct figure){SAME_CONDITION(&condition->subject), group, metric,
+                                .at = variation + 1, .value = value});
 }
 
 /* Fills biases[groups]. A variation has no interval: the spread among them is the finding. */
 static vl_status vary_groups(struct measuring *measuring, const struct division *division,
                              const struct trials *trials, size_t variation, double *biases)
 {
-    const struct audit *audit = measuring->audit;
-    struct bootstrap none = audit->bootstrap;
+    const struct dossier *dossier = measuring->dossier;
+    struct bootstrap none = dossier->bootstrap;
     none.replicates = 0;
     struct split split;
     struct bias bias;
     TRY(split_trials(&measuring->scratch, trials, &division->grouping, BOTH_SPEAKERS, &split));
-    TRY(measure_bias(&measuring->scratch, &none, &split, settings_for(audit, AT_LEAST_COST),
-                     &bias));
-    for (size_t g = 0; g < division->groups.count; g++) {
+    TRY(measure_bias(&measuring->scratch, &none, &split, settings_for(dossier), &bias));
+    for (size_t g = 0; g < division->labels.count; g++) {
         double eer;
-        TRY(equal_error_rate(&split.groups[g], eer_variant_of(audit), &eer));
+        TRY(equal_error_rate(&split.groups[g], eer_variant_of(dossier), &eer));
         biases[g] = bias.groups[g].subgroup_bias.value;
-        add_variation(measuring, division->groups.names[g], "eer", variation, eer);
-        add_variation(measuring, division->groups.names[g], "subgroup_bias", variation, biases[g]);
+        add_variation(measuring, division->groups[g], METRIC_EER, variation, eer);
+        add_variation(measuring, division->groups[g], METRIC_SUBGROUP_BIAS, variation, biases[g]);
     }
     return VL_OK;
 }
@@ -150,7 +147,7 @@ static vl_status correlate_variations(struct measuring *measuring, const struct 
                                       const struct trials *variations, size_t count,
                                       struct figure basis)
 {
-    size_t groups = division->groups.count, pairs = 0;
+    size_t groups = division->labels.count, pairs = 0;
     double *biases = POOL_NEW(&measuring->scratch, double, count *groups);
     double *correlations = POOL_NEW(&measuring->scratch, double, count *count);
     if (!biases || !correlations)
@@ -161,17 +158,17 @@ static vl_status correlate_variations(struct measuring *measuring, const struct 
             correlations[pairs++] =
                 correlation_of(biases + v * groups, biases + earlier * groups, groups);
     }
-    basis.subject.group = division->pool;
+    basis.group = division->whole;
     if (groups <= 2)
-        basis.status = STATUS_NOT_COMPUTED "a correlation needs three groups";
-    add_value(&measuring->condition->results, basis, "variation_correlation",
+        basis.reason = "a correlation needs three groups";
+    add_value(&measuring->condition->results, basis, METRIC_VARIATION_CORRELATION,
               mean_of(correlations, pairs));
     return VL_OK;
 }
 
 vl_status measure_variations(struct measuring *measuring)
 {
-    const struct audit *audit = measuring->audit;
+    const struct dossier *dossier = measuring->dossier;
     struct condition *condition = measuring->condition;
     size_t count = condition->card.count - DESIGN_VARIATIONS;
     if (count == 0)
@@ -183,16 +180,16 @@ vl_status measure_variations(struct measuring *measuring)
         return FAIL_MEMORY();
     for (size_t v = 0; v < count; v++) {
         TRY(collect_trials(measuring, DESIGN_VARIATIONS + v, 0, designs[v].count, &variations[v]));
-        TRY(equal_error_rate(&variations[v], eer_variant_of(audit), &eers[v]));
-        add_variation(measuring, "all", "eer", v, eers[v]);
+        TRY(equal_error_rate(&variations[v], eer_variant_of(dossier), &eers[v]));
+        add_variation(measuring, &everyone, METRIC_EER, v, eers[v]);
     }
 
     size_t speakers =
         designs->names_speakers ? designs->enrolment_count : condition->basis.speakers;
     struct figure basis = basis_of(condition->subject, speakers, designs->count);
-    add_value(&condition->results, basis, "eer_variation_mean", mean_of(eers, count));
-    add_value(&condition->results, basis, "eer_variation_sd", deviation_of(eers, count));
-    for (size_t d = 0; d < audit->division_count; d++)
-        TRY(correlate_variations(measuring, &audit->divisions[d], variations, count, basis));
+    add_value(&condition->results, basis, METRIC_EER_VARIATION_MEAN, mean_of(eers, count));
+    add_value(&condition->results, basis, METRIC_EER_VARIATION_SD, deviation_of(eers, count));
+    for (size_t d = 0; d < dossier->division_count; d++)
+        TRY(correlate_variations(measuring, &dossier->divisions[d], variations, count, basis));
     return VL_OK;
 }

@@ -1,18 +1,34 @@
-/* The tasks of an audit. Each adds its figures to audit->results. */
+/* A runner for each kind of task in results/tasks.c. Each reads the dossier, and adds findings. */
 #ifndef AUDIT_TASKS_TASKS_H
 #define AUDIT_TASKS_TASKS_H
 
-#include "audit/run/audit.h"
+#include "audit/inputs/dossier.h"
+#include "results/results.h"
 
-/* Speaker or accent verification, by every attacker. */
-vl_status audit_verification(struct audit *audit, enum trait trait);
+/* A speaker attacker's scores on VoicePrivacy's lists, for the challenge's own files. */
+struct challenge_scores {
+    size_t system, model;
+    bool anonymised_enrolment;
+    const double *scores; /* of the main design */
+    const double *eers;   /* [challenge.count] */
+};
 
-vl_status audit_accent_id(struct audit *audit);
-vl_status audit_recognition(struct audit *audit);
+/* Zeroed findings are empty. All their memory is the results'. */
+struct findings {
+    struct results results;
+    struct challenge_scores *challenge_scores;
+    size_t challenge_score_count;
+};
+
+typedef vl_status task_runner(const struct dossier *dossier, enum task task,
+                              struct findings *findings);
+task_runner run_verification, run_classification, run_recognition;
+
+/* ---- What the runners share ---- */
 
 /* The subject of a task that has no scenario, for all speakers. */
-struct subject plain_subject(const struct audit *audit, size_t system, size_t model,
-                             const char *task);
+struct figure plain_subject(const struct dossier *dossier, size_t system, size_t model,
+                            enum task task);
 
 /* One division's test of gaps, in one system. Both arrays have a row for each condition. */
 struct gap_test {
@@ -24,6 +40,7 @@ struct gap_test {
 
 /* Adds each group's gap from the rest. A p-value allows for all the groups, conditions and
  * divisions that one system is searched in. */
-vl_status add_gaps(struct audit *audit, const struct gap_test *test, const char *metric);
+vl_status add_gaps(const struct dossier *dossier, struct results *results,
+                   const struct gap_test *test, enum metric metric);
 
 #endif

@@ -37,13 +37,7 @@ static vl_status add_folder(struct pool *pool, struct challenge *challenge, cons
     for (size_t i = 0; i < challenge->folder_count; i++)
         if (strcmp(challenge->folders[i], name) == 0)
             return VL_OK;
-    const char **folders =
-        pool_grow(pool, challenge->folders, challenge->folder_count, sizeof *folders);
-    if (!folders)
-        return FAIL_MEMORY();
-    folders[challenge->folder_count++] = name;
-    challenge->folders = folders;
-    return VL_OK;
+    return POOL_APPEND(pool, challenge->folders, challenge->folder_count, name);
 }
 
 /* The 2024 challenge enrols all of the enrolment folder. A lone folder may have its own list. */
@@ -71,10 +65,9 @@ static vl_status add_list(struct pool *pool, struct challenge *challenge, const 
         if (!list.enrolls)
             return FAIL_MEMORY();
     }
-    list.group = pool_printf(pool, "set=%s;gender=%s", list.set, list.gender);
-    list.set_group = pool_printf(pool, "set=%s", list.set);
-    if (!list.group || !list.set_group)
-        return FAIL_MEMORY();
+    const char *attributes[] = {"set", "gender"}, *values[] = {list.set, list.gender};
+    TRY(group_new(pool, attributes, values, 2, &list.group));
+    TRY(group_new(pool, attributes, values, 1, &list.set_group));
     if (challenge->count > 0 && strcmp(challenge->lists[challenge->count - 1].set, list.set) == 0)
         challenge->lists[challenge->count - 1].ends_set = false;
     challenge->lists[challenge->count++] = list;

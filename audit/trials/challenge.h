@@ -4,11 +4,12 @@
 #define AUDIT_TRIALS_CHALLENGE_H
 
 #include "corpus/read/corpus.h"
+#include "results/group.h"
 
 struct challenge_list {
-    const char *folder, *enrol_folder; /* names: libri_test_trials_f, libri_test_enrolls */
-    const char *set, *gender;          /* libri_test, f */
-    const char *group, *set_group;     /* set=libri_test;gender=f, set=libri_test */
+    const char *folder, *enrol_folder;     /* names: libri_test_trials_f, libri_test_enrolls */
+    const char *set, *gender;              /* libri_test, f */
+    const struct group *group, *set_group; /* set=libri_test;gender=f, set=libri_test */
     bool ends_set;
     const char *trials, *enrolls; /* paths; `enrolls` may be NULL */
     size_t first, count;          /* its pairs in the design, once that is made */

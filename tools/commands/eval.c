@@ -71,7 +71,7 @@ static void print_grouping(const json_t *grouping)
         print_cell(number(row, "subgroup_bias_eer"), 8, 3);
         print_cell(number(row, "fpr_ratio"), 11, 3);
         print_cell(number(row, "fnr_ratio"), 11, 3);
-        bool ok = strcmp(text(row, "status"), STATUS_OK) == 0;
+        bool ok = same(text(row, "status"), statuses[STATUS_OK].name);
         printf(ok ? "  %s\n" : "  %s (%s)\n", text(row, "group"), text(row, "status"));
     }
     if (!isnan(number(grouping, "garbe")))

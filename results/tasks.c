@@ -1,0 +1,24 @@
+#include "results/tasks.h"
+
+#include <string.h>
+
+const struct kind_info kinds[OUTPUT_KINDS] = {
+    {"embedding", METRIC_EER, "no model gives embeddings", "no embeddings of this system"},
+    {"prediction", METRIC_WAR, "no classifier was given", "no predictions for this system"},
+    {"transcript", METRIC_WER, "no recogniser was given", "no transcripts of this system"}};
+
+const struct task_info tasks[TASK_COUNT] = {
+    [NO_TASK] = {.name = ""},
+    [TASK_SPEAKER] = {"speaker", "Speaker verification", OUTPUT_EMBEDDINGS, .attribute = "speaker"},
+    [TASK_ACCENT] = {"accent", "Accent verification", OUTPUT_EMBEDDINGS, .attribute = "accent"},
+    [TASK_ACCENT_ID] = {"accent-id", "Accent identification", OUTPUT_PREDICTIONS, "accent",
+                        .section = "identification", .menu = "Accent labels", .article = "an"},
+    [TASK_ASR] = {"asr", "Word error rate", OUTPUT_TRANSCRIPTS, .attribute = "text"}};
+
+enum task find_task(enum output_kind kind, const char *attribute)
+{
+    enum task task = TASK_COUNT - 1;
+    while (task && (tasks[task].kind != kind || strcmp(tasks[task].attribute, attribute) != 0))
+        task--;
+    return task;
+}
