@@ -6,9 +6,8 @@
 static void add_class_table(struct page *page, struct figures results, enum metric metric,
                             const char *title, const char *note)
 {
-    struct store *store = &page->store;
-    struct figures classes =
-        figures_distinct(store, figures_like(store, results, LIKE(.metric = metric)), BY_GROUP);
+    struct store *store = page->store;
+    struct figures classes = figures_distinct(WHERE(results, .metric = metric), BY_GROUP);
     struct table_column *columns = STORE_NEW(store, struct table_column, classes.count + 1);
     const struct figure *any = results.items[0];
     size_t count = 0;
@@ -20,17 +19,16 @@ static void add_class_table(struct page *page, struct figures results, enum metr
         columns[count++] =
             (struct table_column){metric, .heading = group_name(page, class->group, false),
                                   .pattern.group = class->group};
-    tabulate(page, results,
-             &(struct table_plan){say(store, "%s %s %s", tasks[any->task].attribute,
-                                      metrics[metric].name, any->model),
-                                  say(store, "%s, by %s", title, any->model), note, BY_SYSTEM,
-                                  .columns = columns, count});
+    TABULATE(page, results,
+             say(store, "%s %s %s", tasks[any->task].attribute, metrics[metric].name, any->model),
+             say(store, "%s, by %s", title, any->model), note, BY_SYSTEM, .columns = columns,
+             count);
 }
 
 static void add_classifier(struct page *page, const struct figure *classifier,
                            struct figures results)
 {
-    struct store *store = &page->store;
+    struct store *store = page->store;
     const char *model = classifier->model, *what = tasks[classifier->task].attribute;
     start_part(page, "", false);
     add_class_table(page, results, METRIC_RECALL, say(store, "Recall of each %s, %%", what),
@@ -38,32 +36,29 @@ static void add_classifier(struct page *page, const struct figure *classifier,
                         "With 95%% intervals. WAR is the share of all utterances whose %s is named "
                         "rightly. Lower hides more.",
                         what));
-    tabulate(
-        page, figures_like(store, results, LIKE(.group = &everyone)),
-        &(struct table_plan){
-            .name = say(store, "%s chance %s", what, model),
-            .title = say(store, "Leakage or collapse, by %s", model),
-            .note = "Chance is the WAR of the same predictions dealt out blindly. Mutual "
-                    "information above its floor, with a small p, is leakage even where the labels "
-                    "are wrong. A large share for one prediction is collapse.",
-            .rows = BY_SYSTEM,
-            TABLE_COLUMNS({.metric = METRIC_WAR, CELL_SPEAKERS},
-                          {METRIC_WAR, CELL_TRIALS, .heading = "Utterances"},
-                          {.metric = METRIC_WAR}, {.metric = METRIC_UAR}, {.metric = METRIC_CHANCE},
-                          {METRIC_MAJORITY, .heading = say(store, "Largest %s, %%", what)},
-                          {.metric = METRIC_TOP_PREDICTION_SHARE},
-                          {METRIC_INFORMATION, .above = "Mutual information"},
-                          {METRIC_INFORMATION_FLOOR, .above = "Mutual information"},
-                          {METRIC_INFORMATION, CELL_P, .above = "Mutual information"})});
+    TABULATE(
+        page, WHERE(results, .group = &everyone), .name = say(store, "%s chance %s", what, model),
+        .title = say(store, "Leakage or collapse, by %s", model),
+        .note = "Chance is the WAR of the same predictions dealt out blindly. Mutual "
+                "information above its floor, with a small p, is leakage even where the labels "
+                "are wrong. A large share for one prediction is collapse.",
+        .rows = BY_SYSTEM,
+        TABLE_COLUMNS({.metric = METRIC_WAR, CELL_SPEAKERS},
+                      {METRIC_WAR, CELL_TRIALS, .heading = "Utterances"}, {.metric = METRIC_WAR},
+                      {.metric = METRIC_UAR}, {.metric = METRIC_CHANCE},
+                      {METRIC_MAJORITY, .heading = say(store, "Largest %s, %%", what)},
+                      {.metric = METRIC_TOP_PREDICTION_SHARE},
+                      {METRIC_INFORMATION, .above = "Mutual information"},
+                      {METRIC_INFORMATION_FLOOR, .above = "Mutual information"},
+                      {METRIC_INFORMATION, CELL_P, .above = "Mutual information"}));
 
     start_part(page, "", false);
     FOR_EACH(system, page->systems)
-        show_confusion(
-            page, say(store, "confusion %s %s", system->system, model),
-            say(store, "%s, by %s", system->system, model),
-            say(store, "%% of each true %s (row) given each label", what),
-            figures_like(store, page->sheets[SHEET_CONFUSION],
-                         LIKE(.system = system->system, .model = model, .task = classifier->task)));
+        show_confusion(page, say(store, "confusion %s %s", system->system, model),
+                       say(store, "%s, by %s", system->system, model),
+                       say(store, "%% of each true %s (row) given each label", what),
+                       WHERE(page->sheets[SHEET_CONFUSION], .system = system->system,
+                             .model = model, .task = classifier->task));
 
     start_part(page, say(store, "Recall beyond chance, precision and differences: %s", model),
                true);
@@ -74,23 +69,21 @@ static void add_classifier(struct page *page, const struct figure *classifier,
             "Near 0, a high recall only means that the system makes everyone sound like that %s.",
             what));
     add_class_table(page, results, METRIC_PRECISION, "Precision, %", NULL);
-    tabulate(page, figures_like(store, results, LIKE(.metric = METRIC_WAR_DIFFERENCE)),
-             &(struct table_plan){.name = say(store, "%s war differences %s", what, model),
-                                  .title = "Paired differences in WAR, percentage points",
-                                  .rows = BY_SYSTEM | BY_VERSUS,
-                                  TABLE_COLUMNS({.metric = METRIC_WAR_DIFFERENCE},
-                                                {.metric = METRIC_WAR_DIFFERENCE, CELL_P})});
+    TABULATE(page, WHERE(results, .metric = METRIC_WAR_DIFFERENCE),
+             .name = say(store, "%s war differences %s", what, model),
+             .title = "Paired differences in WAR, percentage points", .rows = BY_SYSTEM | BY_VERSUS,
+             TABLE_COLUMNS({.metric = METRIC_WAR_DIFFERENCE},
+                           {.metric = METRIC_WAR_DIFFERENCE, CELL_P}));
 }
 
 void add_classification(struct page *page, enum task task)
 {
-    struct store *store = &page->store;
     const struct task_info *info = &tasks[task];
-    struct figures cells = figures_like(store, page->sheets[SHEET_CONFUSION], LIKE(.task = task));
+    struct figures cells = WHERE(page->sheets[SHEET_CONFUSION], .task = task);
     start_section(page, info->section);
-    FOR_EACH(classifier, figures_distinct(store, cells, BY_MODEL)) {
-        struct figures own = figures_like(store, page->sheets[SHEET_RESULTS],
-                                          LIKE(.model = classifier->model, .task = task));
+    FOR_EACH(classifier, figures_distinct(cells, BY_MODEL)) {
+        struct figures own =
+            WHERE(page->sheets[SHEET_RESULTS], .model = classifier->model, .task = task);
         if (own.count > 0)
             add_classifier(page, classifier, own);
     }

@@ -17,7 +17,7 @@ static struct figures rows_within(struct page *page, struct figures from, enum t
     struct figures rows = {0};
     FOR_EACH(row, from)
         if (row->task == task && is_part_of(row->group, whole))
-            figures_append(&page->store, &rows, row);
+            figures_append(page->store, &rows, row);
     return rows;
 }
 
@@ -25,7 +25,7 @@ static struct attribute attribute_of(struct page *page, enum task task, const st
 {
     const char *name = "";
     for (size_t a = 0; a < whole->count; a++)
-        name = say(&page->store, "%s%s%s", name, a ? " and " : "", whole->attributes[a]);
+        name = say(page->store, "%s%s%s", name, a ? " and " : "", whole->attributes[a]);
     return (struct attribute){whole, name,
                               rows_within(page, page->sheets[SHEET_RESULTS], task, whole),
                               rows_within(page, page->sheets[SHEET_DET], task, whole)};
@@ -33,21 +33,21 @@ static struct attribute attribute_of(struct page *page, enum task task, const st
 
 static const char *describe(struct page *page, const struct figure *attack)
 {
-    return say(&page->store, "%s, %s", attack->model, attack_name(attack));
+    return say(page->store, "%s, %s", attack->model, attack_name(attack));
 }
 
 static const char *file_of(struct page *page, const char *kind, const struct attribute *by,
                            const struct figure *attack)
 {
-    return say(&page->store, "%s %s %s %s %s", kind, by->name, attack->system, attack->model,
+    return say(page->store, "%s %s %s %s %s", kind, by->name, attack->system, attack->model,
                is_original(attack) ? "" : attack_name(attack));
 }
 
 static const char *const *row_labels(struct page *page, struct figures groups)
 {
-    const char **labels = STORE_NEW(&page->store, const char *, groups.count);
+    const char **labels = STORE_NEW(page->store, const char *, groups.count);
     for (size_t i = 0; labels && i < groups.count; i++)
-        labels[i] = say(&page->store, "%s (n=%zu)", group_name(page, groups.items[i]->group, false),
+        labels[i] = say(page->store, "%s (n=%zu)", group_name(page, groups.items[i]->group, false),
                         groups.items[i]->speakers);
     return labels;
 }
@@ -56,8 +56,7 @@ static void draw_rates(struct plot *plot, struct figures groups, struct figures 
                        size_t series)
 {
     for (size_t g = 0; g < groups.count; g++)
-        draw_interval(plot, g, index, series,
-                      figure_like(rates, LIKE(.group = groups.items[g]->group)));
+        draw_interval(plot, g, index, series, FIRST(rates, .group = groups.items[g]->group));
 }
 
 /* ---- Verification ---- */
@@ -65,23 +64,20 @@ static void draw_rates(struct plot *plot, struct figures groups, struct figures 
 /* Each group's EER before and after, since one that was never recognised well only looks safe. */
 static void add_eer_plot(struct page *page, const struct attribute *by, const struct figure *attack)
 {
-    struct store *store = &page->store;
-    struct figures eers = figures_like(store, by->results, LIKE(.metric = METRIC_EER));
-    struct figures after = figures_like(store, eers, LIKE(SAME_CONDITION(attack)));
+    struct figures eers = WHERE(by->results, .metric = METRIC_EER);
+    struct figures after = WHERE(eers, SAME_CONDITION(attack));
     const char *const *labels = row_labels(page, after);
     if (!labels || after.count == 0)
         return;
     size_t series = is_original(attack) ? 1 : 2;
     struct plot plot = start_row_plot(
-        page, say(store, "%s, by %s", attack->system, by->name), describe(page, attack),
+        page, say(page->store, "%s, by %s", attack->system, by->name), describe(page, attack),
         rate_axis("Speaker EER, %", after, 0.55), labels, after.count, series);
     const char *baseline = baseline_model(page, attack);
     start_series(&plot, 0,
                  same(baseline, attack->model) ? "original"
-                                               : say(store, "original (%s)", baseline));
-    draw_rates(&plot, after,
-               figures_like(store, eers, LIKE(.system = ORIGINAL_SYSTEM, .model = baseline)), 0,
-               series);
+                                               : say(page->store, "original (%s)", baseline));
+    draw_rates(&plot, after, WHERE(eers, .system = ORIGINAL_SYSTEM, .model = baseline), 0, series);
     if (series == 2) {
         start_series(&plot, 1, attack->system);
         draw_rates(&plot, after, after, 1, series);
@@ -93,10 +89,9 @@ static void add_eer_plot(struct page *page, const struct attribute *by, const st
 /* The paper's Figure 1. Of many groups, only the two extremes get a colour. */
 static void add_det_plot(struct page *page, const struct attribute *by, const struct figure *attack)
 {
-    struct store *store = &page->store;
-    struct figures curves = figures_like(store, by->det, LIKE(SAME_CONDITION(attack)));
-    struct figures eers =
-        figures_like(store, by->results, LIKE(SAME_CONDITION(attack), .metric = METRIC_EER));
+    struct store *store = page->store;
+    struct figures curves = WHERE(by->det, SAME_CONDITION(attack));
+    struct figures eers = WHERE(by->results, SAME_CONDITION(attack), .metric = METRIC_EER);
     if (curves.count == 0)
         return;
     const struct figure *lowest = NULL, *highest = NULL;
@@ -110,8 +105,7 @@ static void add_det_plot(struct page *page, const struct attribute *by, const st
         const char *label = !many        ? group_name(page, eer->group, false)
                             : drawn == 0 ? "each group"
                                          : NULL;
-        draw_det(&plot, many ? STYLE_FAINT : drawn, label,
-                 figures_like(store, curves, LIKE(.group = eer->group)));
+        draw_det(&plot, many ? STYLE_FAINT : drawn, label, WHERE(curves, .group = eer->group));
         drawn++;
         if (!many || eer->status == STATUS_TOO_FEW_SPEAKERS)
             continue;
@@ -120,37 +114,35 @@ static void add_det_plot(struct page *page, const struct attribute *by, const st
     }
     if (lowest != highest) {
         draw_det(&plot, 1, say(store, "lowest EER: %s", group_name(page, lowest->group, false)),
-                 figures_like(store, curves, LIKE(.group = lowest->group)));
+                 WHERE(curves, .group = lowest->group));
         draw_det(&plot, 0, say(store, "highest EER: %s", group_name(page, highest->group, false)),
-                 figures_like(store, curves, LIKE(.group = highest->group)));
+                 WHERE(curves, .group = highest->group));
     }
-    draw_det(&plot, STYLE_OVERALL, "pooled", figures_like(store, curves, LIKE(.group = by->whole)));
+    draw_det(&plot, STYLE_OVERALL, "pooled", WHERE(curves, .group = by->whole));
     finish_plot(&plot, file_of(page, "det", by, attack));
 }
 
 static void add_group_table(struct page *page, const struct attribute *by,
                             const struct figure *attack)
 {
-    struct store *store = &page->store;
-    tabulate(
-        page, figures_like(store, by->results, LIKE(SAME_CONDITION(attack))),
-        &(struct table_plan){
-            .name = file_of(page, "groups", by, attack),
-            .title = say(store, "%s by %s: %s", attack->system, by->name, describe(page, attack)),
-            .note = "A negative gap, or a bias below 1, marks a less protected group. The p-value "
-                    "is corrected for every group and attacker of the system. The bias is at "
-                    "bt4vt's threshold (target prior 0.05), at a prior of 0.5, and at the EER's.",
-            .rows = BY_GROUP,
-            TABLE_COLUMNS({.metric = METRIC_EER, CELL_SPEAKERS},
-                          {.metric = METRIC_EER, CELL_TRIALS}, {.metric = METRIC_EER},
-                          {METRIC_EER_DIFFERENCE, .heading = "Change from original"},
-                          {METRIC_EER_GAP, .above = "Gap to others"},
-                          {METRIC_EER_GAP, CELL_P, .above = "Gap to others"},
-                          {METRIC_SUBGROUP_BIAS, .above = "Subgroup bias"},
-                          {METRIC_SUBGROUP_BIAS_EVEN, .above = "Subgroup bias"},
-                          {METRIC_SUBGROUP_BIAS_EER, .above = "Subgroup bias"},
-                          {METRIC_FPR_RATIO, .above = "Ratio to pool"},
-                          {METRIC_FNR_RATIO, .above = "Ratio to pool"})});
+    TABULATE(page, WHERE(by->results, SAME_CONDITION(attack)),
+             .name = file_of(page, "groups", by, attack),
+             .title =
+                 say(page->store, "%s by %s: %s", attack->system, by->name, describe(page, attack)),
+             .note = "A negative gap, or a bias below 1, marks a less protected group. The p-value "
+                     "is corrected for every group and attacker of the system. The bias is at "
+                     "bt4vt's threshold (target prior 0.05), at a prior of 0.5, and at the EER's.",
+             .rows = BY_GROUP,
+             TABLE_COLUMNS({.metric = METRIC_EER, CELL_SPEAKERS},
+                           {.metric = METRIC_EER, CELL_TRIALS}, {.metric = METRIC_EER},
+                           {METRIC_EER_DIFFERENCE, .heading = "Change from original"},
+                           {METRIC_EER_GAP, .above = "Gap to others"},
+                           {METRIC_EER_GAP, CELL_P, .above = "Gap to others"},
+                           {METRIC_SUBGROUP_BIAS, .above = "Subgroup bias"},
+                           {METRIC_SUBGROUP_BIAS_EVEN, .above = "Subgroup bias"},
+                           {METRIC_SUBGROUP_BIAS_EER, .above = "Subgroup bias"},
+                           {METRIC_FPR_RATIO, .above = "Ratio to pool"},
+                           {METRIC_FNR_RATIO, .above = "Ratio to pool"}));
 }
 
 static struct plot start_bias_plot(struct page *page, const char *title, const char *subtitle,
@@ -178,11 +170,9 @@ struct bias_point {
 static void add_bias_plot(struct page *page, const struct attribute *by, const char *model,
                           const char *first, const char *second)
 {
-    struct store *store = &page->store;
-    struct figures biases =
-        figures_like(store, by->results, LIKE(.model = model, .metric = METRIC_SUBGROUP_BIAS));
-    struct figures xs = figures_like(store, biases, LIKE(.system = first)),
-                   ys = figures_like(store, biases, LIKE(.system = second));
+    struct store *store = page->store;
+    struct figures biases = WHERE(by->results, .model = model, .metric = METRIC_SUBGROUP_BIAS);
+    struct figures xs = WHERE(biases, .system = first), ys = WHERE(biases, .system = second);
     if (xs.count == 0 || ys.count == 0)
         return;
     struct plot plot =
@@ -190,12 +180,11 @@ static void add_bias_plot(struct page *page, const struct attribute *by, const c
                         say(store, "%s; below 1 is less protected", model), xs, ys,
                         say(store, "Bias of %s", first), say(store, "Bias of %s", second));
     struct bias_point least = {.x = 1, .y = 1}, most = least;
-    FOR_EACH(attack, figures_distinct(store, ys, BY_ATTACK)) {
-        struct figures paired =
-            same(first, ORIGINAL_SYSTEM) ? xs : figures_like(store, xs, LIKE(SAME_ATTACK(attack)));
+    FOR_EACH(attack, figures_distinct(ys, BY_ATTACK)) {
+        struct figures paired = same(first, ORIGINAL_SYSTEM) ? xs : WHERE(xs, SAME_ATTACK(attack));
         start_series(&plot, attack_style(attack), attack_name(attack));
-        FOR_EACH(y, figures_like(store, ys, LIKE(SAME_ATTACK(attack)))) {
-            struct bias_point at = {figure_like(paired, LIKE(.group = y->group))->value, y->value,
+        FOR_EACH(y, WHERE(ys, SAME_ATTACK(attack))) {
+            struct bias_point at = {FIRST(paired, .group = y->group)->value, y->value,
                                     group_name(page, y->group, false)};
             draw_marker(&plot, at.x, at.y, at.group);
             least = at.x + at.y < least.x + least.y ? at : least;
@@ -222,58 +211,53 @@ static void add_bias_plots(struct page *page, const struct attribute *by, const 
 static void add_variation_plot(struct page *page, const struct attribute *by,
                                const struct figure *attack)
 {
-    struct store *store = &page->store;
     struct figures biases =
         rows_within(page,
-                    figures_like(store, page->sheets[SHEET_VARIATIONS],
-                                 LIKE(SAME_CONDITION(attack), .metric = METRIC_SUBGROUP_BIAS)),
+                    WHERE(page->sheets[SHEET_VARIATIONS], SAME_CONDITION(attack),
+                          .metric = METRIC_SUBGROUP_BIAS),
                     TASK_SPEAKER, by->whole);
-    struct figures firsts = figures_like(store, biases, LIKE(.at = 1));
-    struct figures seconds = figures_like(store, biases, LIKE(.at = 2));
+    struct figures firsts = WHERE(biases, .at = 1);
+    struct figures seconds = WHERE(biases, .at = 2);
     if (seconds.count == 0)
         return;
-    struct plot plot = start_bias_plot(page, say(store, "%s, by %s", attack->system, by->name),
-                                       describe(page, attack), firsts, seconds,
-                                       "Subgroup bias, variation 1", "Subgroup bias, variation 2");
+    struct plot plot = start_bias_plot(
+        page, say(page->store, "%s, by %s", attack->system, by->name), describe(page, attack),
+        firsts, seconds, "Subgroup bias, variation 1", "Subgroup bias, variation 2");
     start_series(&plot, attack_style(attack), "each group");
     FOR_EACH(y, seconds)
-        draw_marker(&plot, figure_like(firsts, LIKE(.group = y->group))->value, y->value,
+        draw_marker(&plot, FIRST(firsts, .group = y->group)->value, y->value,
                     group_name(page, y->group, false));
     finish_plot(&plot, file_of(page, "variations", by, attack));
 }
 
 static void add_disparities(struct page *page, const struct attribute *by, struct figures leaders)
 {
-    struct store *store = &page->store;
     start_part(page, "Disparity across groups, and between trial variations", true);
     FOR_EACH(attack, leaders)
         add_variation_plot(page, by, attack);
-    tabulate(
-        page, figures_like(store, by->results, LIKE(.group = by->whole)),
-        &(struct table_plan){
-            .name = say(store, "disparity %s", by->name),
-            .title = say(store, "Disparity by %s", by->name),
-            .note = "GARBE is 0 when fair; the discrepancy and inequity rates are then 1. A low "
-                    "correlation between variations means that the groups' biases depend on which "
-                    "trials were drawn.",
-            .rows = BY_SYSTEM | BY_ATTACK,
-            TABLE_COLUMNS({.metric = METRIC_MIN_DCF_NORMALISED}, {.metric = METRIC_GARBE},
-                          {.metric = METRIC_GARBE_EER}, {.metric = METRIC_FAIRNESS_DISCREPANCY},
-                          {.metric = METRIC_INEQUITY}, {.metric = METRIC_VARIATION_CORRELATION})});
+    TABULATE(page, WHERE(by->results, .group = by->whole),
+             .name = say(page->store, "disparity %s", by->name),
+             .title = say(page->store, "Disparity by %s", by->name),
+             .note = "GARBE is 0 when fair; the discrepancy and inequity rates are then 1. A low "
+                     "correlation between variations means that the groups' biases depend on which "
+                     "trials were drawn.",
+             .rows = BY_SYSTEM | BY_ATTACK,
+             TABLE_COLUMNS({.metric = METRIC_MIN_DCF_NORMALISED}, {.metric = METRIC_GARBE},
+                           {.metric = METRIC_GARBE_EER}, {.metric = METRIC_FAIRNESS_DISCREPANCY},
+                           {.metric = METRIC_INEQUITY}, {.metric = METRIC_VARIATION_CORRELATION}));
 }
 
 static void add_attribute(struct page *page, const struct attribute *by)
 {
-    struct store *store = &page->store;
-    struct figures leaders = figures_like(
-        store, page->overall, LIKE(.task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST));
-    struct figures attacks = figures_distinct(store, by->results, BY_SYSTEM | BY_ATTACK);
+    struct figures leaders =
+        WHERE(page->overall, .task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST);
+    struct figures attacks = figures_distinct(by->results, BY_SYSTEM | BY_ATTACK);
     if (leaders.count > 1) /* original speech is in each system's figure */
-        leaders = (struct figures){leaders.items + 1, leaders.count - 1};
+        leaders = (struct figures){leaders.items + 1, leaders.count - 1, leaders.store};
     if (leaders.count == 0 || by->det.count == 0)
         return;
 
-    start_part(page, say(store, "By %s", by->name), false);
+    start_part(page, say(page->store, "By %s", by->name), false);
     FOR_EACH(attack, leaders)
         add_eer_plot(page, by, attack);
     start_part(page, "", false);
@@ -281,16 +265,16 @@ static void add_attribute(struct page *page, const struct attribute *by)
         add_det_plot(page, by, attack);
     const char *first_model = baseline_model(page, leaders.items[0]);
     add_bias_plots(page, by, first_model);
-    bool long_tables = figures_distinct(store, by->det, BY_GROUP).count > MAX_COLOURED_GROUPS + 1;
+    bool long_tables = figures_distinct(by->det, BY_GROUP).count > MAX_COLOURED_GROUPS + 1;
     start_part(page, long_tables ? "Each group against the strongest attackers" : "", long_tables);
     FOR_EACH(attack, leaders)
         add_group_table(page, by, attack);
     add_disparities(page, by, leaders);
 
-    FOR_EACH(model, figures_distinct(store, attacks, BY_MODEL)) {
-        start_part(page, say(store, "Other attacks with %s", model->model), true);
-        FOR_EACH(attack, figures_like(store, attacks, LIKE(.model = model->model)))
-            if (!has_figure(leaders, LIKE(SAME_CONDITION(attack)))) {
+    FOR_EACH(model, figures_distinct(attacks, BY_MODEL)) {
+        start_part(page, say(page->store, "Other attacks with %s", model->model), true);
+        FOR_EACH(attack, WHERE(attacks, .model = model->model))
+            if (!ANY(leaders, SAME_CONDITION(attack))) {
                 add_det_plot(page, by, attack);
                 add_group_table(page, by, attack);
             }
@@ -312,7 +296,7 @@ void add_groups(struct page *page)
 
 static const char *recogniser_name(struct page *page, const struct figure *row)
 {
-    return say(&page->store, "%s, %s%s", row->system, row->model,
+    return say(page->store, "%s, %s%s", row->system, row->model,
                row->attacker == ATTACKER_RETRAINED ? " (retrained)" : "");
 }
 
@@ -320,33 +304,30 @@ static const char *recogniser_name(struct page *page, const struct figure *row)
 static void add_wer_plot(struct page *page, const char *name, struct figures wers,
                          const char *system)
 {
-    struct store *store = &page->store;
-    struct figures groups = figures_distinct(store, wers, BY_GROUP);
-    struct figures before = figures_distinct(
-        store, figures_like(store, wers, LIKE(.system = ORIGINAL_SYSTEM)), BY_ATTACK);
-    struct figures after =
-        figures_distinct(store, figures_like(store, wers, LIKE(.system = system)), BY_ATTACK);
+    struct figures groups = figures_distinct(wers, BY_GROUP);
+    struct figures before = figures_distinct(WHERE(wers, .system = ORIGINAL_SYSTEM), BY_ATTACK);
+    struct figures after = figures_distinct(WHERE(wers, .system = system), BY_ATTACK);
     const char *const *labels = row_labels(page, groups);
     if (!labels || after.count == 0)
         return;
     size_t series = before.count + (same(system, ORIGINAL_SYSTEM) ? 0 : after.count);
     struct plot plot = start_row_plot(
-        page, say(store, "%s, by %s", system, name), "word error rate; lower is more useful",
+        page, say(page->store, "%s, by %s", system, name), "word error rate; lower is more useful",
         rate_axis("WER, %", wers, 0.05), labels, groups.count, series);
     for (size_t i = 0; i < series; i++) {
         const struct figure *row =
             i < before.count ? before.items[i] : after.items[i - before.count];
         start_series(&plot, (int)(i % COLOURS), recogniser_name(page, row));
-        draw_rates(&plot, groups, figures_like(store, wers, LIKE(SAME_CONDITION(row))), i, series);
+        draw_rates(&plot, groups, WHERE(wers, SAME_CONDITION(row)), i, series);
     }
-    finish_plot(&plot, say(store, "wer %s %s", name, system));
+    finish_plot(&plot, say(page->store, "wer %s %s", name, system));
 }
 
 static void add_wer_table(struct page *page, const char *name, struct figures results)
 {
-    struct figures hearings = figures_distinct(&page->store, results, BY_SYSTEM | BY_ATTACK);
+    struct figures hearings = figures_distinct(results, BY_SYSTEM | BY_ATTACK);
     struct table_column *columns =
-        STORE_NEW(&page->store, struct table_column, 1 + 3 * hearings.count);
+        STORE_NEW(page->store, struct table_column, 1 + 3 * hearings.count);
     if (!columns)
         return;
     size_t count = 0;
@@ -360,42 +341,34 @@ static void add_wer_table(struct page *page, const char *name, struct figures re
             (struct table_column){METRIC_WER_DIFFERENCE, CELL_VALUE, "change", above, change};
         columns[count++] = (struct table_column){METRIC_WER_GAP, CELL_P, "gap p", above, own};
     }
-    tabulate(page, results,
-             &(struct table_plan){.name = say(&page->store, "wer %s", name),
-                                  .title = say(&page->store, "Word error rate by %s, %%", name),
-                                  .note = "The change is from original speech. The p-value tests "
-                                          "the group against the others.",
-                                  .rows = BY_GROUP,
-                                  .columns = columns,
-                                  .column_count = count});
+    TABULATE(page, results, .name = say(page->store, "wer %s", name),
+             .title = say(page->store, "Word error rate by %s, %%", name),
+             .note = "The change is from original speech. The p-value tests "
+                     "the group against the others.",
+             .rows = BY_GROUP, .columns = columns, .column_count = count);
 }
 
 void add_recognition(struct page *page)
 {
-    struct store *store = &page->store;
-    struct figures overall = figures_like(store, page->overall, LIKE(.task = TASK_ASR));
-    if (!has_figure(overall, LIKE(.metric = METRIC_WORD_ERRORS)))
+    struct figures overall = WHERE(page->overall, .task = TASK_ASR);
+    if (!ANY(overall, .metric = METRIC_WORD_ERRORS))
         return;
     start_section(page, "recognition");
-    tabulate(page, overall,
-             &(struct table_plan){
-                 .name = "wer",
-                 .title = "Word error rate, %",
-                 .note = "With 95% intervals. The change is paired, in percentage points.",
-                 .rows = BY_SYSTEM | BY_ATTACK,
-                 TABLE_COLUMNS(
-                     {METRIC_WER, CELL_TRIALS, .heading = "Words"}, {.metric = METRIC_WORD_ERRORS},
-                     {.metric = METRIC_WER},
-                     {METRIC_WER_DIFFERENCE, .pattern = {.versus = ORIGINAL_SYSTEM}},
-                     {METRIC_WER_DIFFERENCE, CELL_P, .pattern = {.versus = ORIGINAL_SYSTEM}})});
+    TABULATE(
+        page, overall, .name = "wer", .title = "Word error rate, %",
+        .note = "With 95% intervals. The change is paired, in percentage points.",
+        .rows = BY_SYSTEM | BY_ATTACK,
+        TABLE_COLUMNS({METRIC_WER, CELL_TRIALS, .heading = "Words"}, {.metric = METRIC_WORD_ERRORS},
+                      {.metric = METRIC_WER},
+                      {METRIC_WER_DIFFERENCE, .pattern = {.versus = ORIGINAL_SYSTEM}},
+                      {METRIC_WER_DIFFERENCE, CELL_P, .pattern = {.versus = ORIGINAL_SYSTEM}}));
 
     for (size_t i = 0; i < page->whole_count; i++) {
         struct attribute by = attribute_of(page, TASK_ASR, page->wholes[i]);
-        start_part(page, say(store, "By %s", by.name), i > 0);
+        start_part(page, say(page->store, "By %s", by.name), i > 0);
         FOR_EACH(system, page->systems)
             if (!is_original(system) || page->systems.count == 1)
-                add_wer_plot(page, by.name,
-                             figures_like(store, by.results, LIKE(.metric = METRIC_WER)),
+                add_wer_plot(page, by.name, WHERE(by.results, .metric = METRIC_WER),
                              system->system);
         add_wer_table(page, by.name, by.results);
     }

@@ -9,7 +9,7 @@ enum { MAX_FILE_STEM = 120 };
 json_t *page_set(struct page *page, json_t *object, const char *key, json_t *value)
 {
     bool failed = json_object_set_new(object, key, value) != 0;
-    page->store.failed |= failed;
+    page->store->failed |= failed;
     return failed ? NULL : value;
 }
 
@@ -18,7 +18,7 @@ json_t *page_append(struct page *page, json_t *object, const char *key, json_t *
     json_t *array = json_object_get(object, key);
     bool failed = json_array_append_new(array ? array : page_set(page, object, key, json_array()),
                                         value) != 0;
-    page->store.failed |= failed;
+    page->store->failed |= failed;
     return failed ? NULL : value;
 }
 
@@ -44,13 +44,13 @@ static const char *file_name(struct page *page, const char *folder, const char *
         if (plain || (length > 0 && stem[length - 1] != '-' && name[1]))
             stem[length++] = plain ? (char)tolower(*name) : '-';
     }
-    const char *file = say(&page->store, "%s/%s.%s", folder, stem, extension);
-    for (size_t copy = 2, taken = page->files.count; !page->store.failed; copy++) {
+    const char *file = say(page->store, "%s/%s.%s", folder, stem, extension);
+    for (size_t copy = 2, taken = page->files.count; !page->store->failed; copy++) {
         uint32_t number;
-        page->store.failed = names_add(&page->files, file, &number) != VL_OK;
+        page->store->failed = names_add(&page->files, file, &number) != VL_OK;
         if (page->files.count > taken)
             break;
-        file = say(&page->store, "%s/%s-%zu.%s", folder, stem, copy, extension);
+        file = say(page->store, "%s/%s-%zu.%s", folder, stem, copy, extension);
     }
     return file;
 }
@@ -65,8 +65,8 @@ static void show(struct page *page, const char *key, const char *template, const
     }
     page_set(page, view, "file", json_string(file));
     view = page_append(page, page->part, key, view);
-    const char *path = say(&page->store, "%s/%s", page->folder, file);
-    if (page->status == VL_OK && !page->store.failed)
+    const char *path = say(page->store, "%s/%s", page->folder, file);
+    if (page->status == VL_OK && !page->store->failed)
         page->status = template_write(template, view, path);
 }
 
@@ -86,20 +86,19 @@ const char *group_name(struct page *page, const struct group *group, bool in_ful
         return group->count ? "pooled" : group->name;
     const char *name = "";
     for (size_t a = 0; a < group->count; a++)
-        name = say(&page->store, "%s%s%s%s%s", name, a ? ", " : "",
+        name = say(page->store, "%s%s%s%s%s", name, a ? ", " : "",
                    in_full ? group->attributes[a] : "", in_full ? ": " : "", group->values[a]);
     return name;
 }
 
 const char *percent(struct page *page, double rate)
 {
-    return isnan(rate) ? "" : say(&page->store, "%.1f", 100 * rate);
+    return isnan(rate) ? "" : say(page->store, "%.1f", 100 * rate);
 }
 
 const struct figure *strongest_attack(const struct page *page, const char *system, enum task task)
 {
-    return figure_like(page->overall,
-                       LIKE(.system = system, .task = task, .metric = METRIC_EER_STRONGEST));
+    return FIRST(page->overall, .system = system, .task = task, .metric = METRIC_EER_STRONGEST);
 }
 
 const char *baseline_model(const struct page *page, const struct figure *attack)

@@ -7,7 +7,7 @@
 #include "results/results.h"
 
 struct page {
-    struct store store;
+    struct store *store;
     const char *folder;
     const struct figures *sheets; /* [SHEET_COUNT] */
     struct figures overall;       /* the results for the group `all` */

@@ -26,7 +26,7 @@ static const char *shorten(struct page *page, const char *text, size_t letters)
     int length = 0;
     while ((text[length] & 0xc0) == 0x80 || --letters > 0)
         length++;
-    return say(&page->store, "%.*s…", length, text);
+    return say(page->store, "%.*s…", length, text);
 }
 
 static double label_width(const char *text)
@@ -51,7 +51,7 @@ static void add_text(struct plot *plot, const char *kind, double x, double y, in
 static void add_rule(struct plot *plot, const char *kind, double x0, double y0, double x1,
                      double y1)
 {
-    const char *path = say(&plot->page->store, "M%.1f %.1fL%.1f %.1f", x0, y0, x1, y1);
+    const char *path = say(plot->page->store, "M%.1f %.1fL%.1f %.1f", x0, y0, x1, y1);
     page_append(plot->page, plot->view, "rules", json_pack("{ss ss}", "kind", kind, "path", path));
 }
 
@@ -120,7 +120,7 @@ static void add_axis(struct plot *plot, const struct axis *axis)
          rate = axis->scale == SCALE_PERCENT || axis->scale == SCALE_PROBIT;
     for (size_t i = 0; tick(axis, i) <= axis->high * (1 + 1e-9); i++) {
         double value = tick(axis, i), at = upright ? y_of(plot, value) : x_of(plot, value);
-        const char *text = say(&plot->page->store, "%g", rate ? 100 * value : value);
+        const char *text = say(plot->page->store, "%g", rate ? 100 * value : value);
         if (upright) {
             add_rule(plot, "grid", plot->left, at, plot->right, at);
             add_text(plot, "end", plot->left - 5, at + 4, 0, text);
@@ -213,7 +213,7 @@ void start_series(struct plot *plot, int style, const char *label)
 {
     const char *kind = style == STYLE_OVERALL ? "overall"
                        : style == STYLE_FAINT ? "faint"
-                                              : say(&plot->page->store, "s%d", style);
+                                              : say(plot->page->store, "s%d", style);
     plot->series = page_append(plot->page, plot->view, "series",
                                json_pack("{ss sb}", "kind", kind, kind, true));
     if (label)
@@ -278,10 +278,10 @@ void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
     double y = plot->top + share_along(&plot->y, (double)row) * (plot->bottom - plot->top) +
                8 * ((double)index - ((double)series - 1) / 2);
     add_marker(plot, x_of(plot, result->value), y,
-               say(&page->store, "%s%%", percent(page, result->value)));
+               say(page->store, "%s%%", percent(page, result->value)));
     if (!isnan(result->low))
         page_append(page, plot->series, "bars",
-                    json_string(say(&page->store, "M%.1f %.1fH%.1f", x_of(plot, result->low), y,
+                    json_string(say(page->store, "M%.1f %.1fH%.1f", x_of(plot, result->low), y,
                                     x_of(plot, result->high))));
 }
 
@@ -312,15 +312,15 @@ static void add_square(struct plot *plot, size_t row, size_t column, const struc
                           same(cell->item, cell->label)));
     if (share > 0)
         add_text(plot, share > 0.6 ? "middle light" : "middle", x + CELL / 2.0, y + CELL / 2.0 + 4,
-                 0, say(&plot->page->store, "%.0f", 100 * share));
+                 0, say(plot->page->store, "%.0f", 100 * share));
 }
 
 void show_confusion(struct page *page, const char *name, const char *title, const char *subtitle,
                     struct figures cells)
 {
-    struct figures rows = figures_distinct(&page->store, cells, BY_ITEM);
-    struct figures labels = figures_distinct(&page->store, cells, BY_LABEL);
-    const char **columns = STORE_NEW(&page->store, const char *, rows.count + labels.count);
+    struct figures rows = figures_distinct(cells, BY_ITEM);
+    struct figures labels = figures_distinct(cells, BY_LABEL);
+    const char **columns = STORE_NEW(page->store, const char *, rows.count + labels.count);
     if (!columns || rows.count == 0)
         return;
     /* The true accents come first, so that right answers lie on the diagonal. */
@@ -330,7 +330,7 @@ void show_confusion(struct page *page, const char *name, const char *title, cons
         columns[count++] = row->item;
     FOR_EACH(label, labels) {
         widest = fmax(widest, label_width(label->label));
-        if (!has_figure(rows, LIKE(.item = label->label)))
+        if (!ANY(rows, .item = label->label))
             columns[count++] = label->label;
     }
     double left = widest + MARGIN, top = TOP + widest;
@@ -341,11 +341,11 @@ void show_confusion(struct page *page, const char *name, const char *title, cons
         add_text(&plot, "start", left + CELL * ((double)c + 0.5) + 4, top - 5, -90,
                  shorten(page, columns[c], MAX_LABEL));
     for (size_t r = 0; r < rows.count; r++) {
-        struct figures own = figures_like(&page->store, cells, LIKE(.item = columns[r]));
+        struct figures own = WHERE(cells, .item = columns[r]);
         add_text(&plot, "end", left - 6, top + CELL * ((double)r + 0.5) + 4, 0,
                  shorten(page, columns[r], MAX_LABEL));
         for (size_t c = 0; c < count; c++)
-            add_square(&plot, r, c, figure_like(own, LIKE(.label = columns[c])));
+            add_square(&plot, r, c, FIRST(own, .label = columns[c]));
     }
     finish_plot(&plot, name);
 }

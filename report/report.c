@@ -16,11 +16,11 @@ static vl_status read_run(struct page *page)
         return FAIL(VL_ERROR_FORMAT, "%s: another version wrote it; run the audit again", path);
     const json_t *wholes = json_object_get(page->run, "groupings");
     page->whole_count = json_array_size(wholes);
-    if (!(page->wholes = STORE_NEW(&page->store, const struct group *, page->whole_count)))
+    if (!(page->wholes = STORE_NEW(page->store, const struct group *, page->whole_count)))
         return FAIL_MEMORY();
     for (size_t i = 0; i < page->whole_count; i++) {
         const char *name = json_string_value(json_array_get(wholes, i));
-        TRY(group_parse(&page->store.pool, name ? name : "", &page->wholes[i]));
+        TRY(group_parse(&page->store->pool, name ? name : "", &page->wholes[i]));
     }
     return VL_OK;
 }
@@ -29,9 +29,8 @@ static vl_status write_page(struct page *page, struct results *results)
 {
     TRY(read_run(page));
     TRY(results_read(results, page->folder));
-    page->overall =
-        figures_like(&page->store, page->sheets[SHEET_RESULTS], LIKE(.group = &everyone));
-    page->systems = figures_distinct(&page->store, page->overall, BY_SYSTEM);
+    page->overall = WHERE(page->sheets[SHEET_RESULTS], .group = &everyone);
+    page->systems = figures_distinct(page->overall, BY_SYSTEM);
     page->view = json_object();
     page_set(page, page->view, "run", json_incref(page->run));
     page_set(page, page->view, "warned",
@@ -49,21 +48,21 @@ static vl_status write_page(struct page *page, struct results *results)
     add_recognition(page);
     add_run_record(page);
 
-    const char *path = say(&page->store, "%s/report.html", page->folder);
+    const char *path = say(page->store, "%s/report.html", page->folder);
     TRY(page->status);
-    return page->store.failed ? FAIL_MEMORY() : template_write("page.html", page->view, path);
+    return page->store->failed ? FAIL_MEMORY() : template_write("page.html", page->view, path);
 }
 
 vl_status report_write(const char *folder)
 {
     struct results results = {0};
-    struct page page = {.folder = folder, .sheets = results.sheets};
+    struct page page = {&results.store, folder, .sheets = results.sheets};
     vl_status status = write_page(&page, &results);
     json_decref(page.part);
     json_decref(page.view);
     json_decref(page.run);
     pool_free(&page.files.pool);
-    pool_free(&page.store.pool);
+
     pool_free(&results.store.pool);
     return status;
 }

@@ -13,7 +13,7 @@ static json_t *rate_view(struct page *page, const struct figure *row)
     return json_pack("{ss ss ss ss ss ss sb sb sb sb sb}", "value", percent(page, row->value),
                      "low", percent(page, row->low), "high", percent(page, row->high), "model",
                      row->model, "attack", attack_name(row), "speakers",
-                     say(&page->store, "%zu", row->speakers), "judged", judged, "below_half",
+                     say(page->store, "%zu", row->speakers), "judged", judged, "below_half",
                      judged && row->high < 0.5, "above_half", judged && row->low > 0.5, "few",
                      row->status == STATUS_FEW_SPEAKERS, attack_name(row), true);
 }
@@ -26,7 +26,7 @@ static const struct figure *lowest_group(struct figures gaps, struct figures eer
     FOR_EACH(gap, gaps) {
         if (!(gap->p < below_p && gap->value <= 0))
             continue;
-        const struct figure *eer = figure_like(eers, LIKE(SAME_ATTACK(gap), .group = gap->group));
+        const struct figure *eer = FIRST(eers, SAME_ATTACK(gap), .group = gap->group);
         if (!lowest || eer->value < lowest->value)
             lowest = eer;
     }
@@ -36,36 +36,36 @@ static const struct figure *lowest_group(struct figures gaps, struct figures eer
 static void add_least_protected(struct page *page, json_t *view, struct figures results,
                                 const struct figure *attack)
 {
-    struct figures gaps = figures_like(&page->store, results, LIKE(.metric = METRIC_EER_GAP));
-    struct figures own = figures_like(&page->store, gaps, LIKE(SAME_ATTACK(attack)));
-    struct figures eers = figures_like(&page->store, results, LIKE(.metric = METRIC_EER));
+    struct figures gaps = WHERE(results, .metric = METRIC_EER_GAP);
+    struct figures own = WHERE(gaps, SAME_ATTACK(attack));
+    struct figures eers = WHERE(results, .metric = METRIC_EER);
     const struct figure *found = lowest_group(own, eers, SIGNIFICANCE);
     found = found ? found : lowest_group(gaps, eers, SIGNIFICANCE);
     const struct figure *eer = found ? found : lowest_group(own, eers, INFINITY);
     page_set(page, view, "grouped", json_boolean(page->whole_count));
     if (!eer || isnan(eer->value))
         return;
-    const struct figure *gap = figure_like(gaps, LIKE(SAME_ATTACK(eer), .group = eer->group));
+    const struct figure *gap = FIRST(gaps, SAME_ATTACK(eer), .group = eer->group);
     json_t *group = page_set(page, view, "group", rate_view(page, eer));
     page_set(page, group, "label", json_string(group_name(page, eer->group, true)));
     page_set(page, group, "significant", json_boolean(found));
     page_set(page, group, "others",
-             json_string(say(&page->store, "%.1f", 100 * (eer->value - gap->value))));
+             json_string(say(page->store, "%.1f", 100 * (eer->value - gap->value))));
 }
 
 /* Adds the rates of a task, each beside the same model's on original speech. */
 static void add_rates(struct page *page, json_t *view, const char *key,
                       const struct figure *pattern)
 {
-    FOR_EACH(row, figures_like(&page->store, page->overall, pattern)) {
+    FOR_EACH(row, figures_like(page->overall, pattern)) {
         if (isnan(row->value))
             continue;
         const char *model = row->attacker == ATTACKER_RETRAINED ? NULL : row->model;
         const struct figure *before =
-            figure_like(page->overall, LIKE(.system = ORIGINAL_SYSTEM, .model = model,
-                                            .task = row->task, .metric = row->metric));
+            FIRST(page->overall, .system = ORIGINAL_SYSTEM, .model = model, .task = row->task,
+                  .metric = row->metric);
         const struct figure *chance =
-            figure_like(page->overall, LIKE(SAME_CONDITION(row), .metric = METRIC_CHANCE));
+            FIRST(page->overall, SAME_CONDITION(row), .metric = METRIC_CHANCE);
         json_t *rate = page_append(page, view, key, rate_view(page, row));
         page_set(page, rate, "attribute", json_string(tasks[row->task].attribute));
         page_set(page, rate, "before",
@@ -77,8 +77,8 @@ static void add_rates(struct page *page, json_t *view, const char *key,
 static void add_system(struct page *page, const char *system)
 {
     const struct figure *attack = strongest_attack(page, system, TASK_SPEAKER);
-    struct figures results = figures_like(&page->store, page->sheets[SHEET_RESULTS],
-                                          LIKE(.system = system, .task = TASK_SPEAKER));
+    struct figures results =
+        WHERE(page->sheets[SHEET_RESULTS], .system = system, .task = TASK_SPEAKER);
     json_t *view = page_append(page, page->view, "findings", json_pack("{ss}", "system", system));
     page_set(page, view, "speaker_eer", rate_view(page, attack));
     page_set(page, view, "accent_eer",
@@ -87,14 +87,12 @@ static void add_system(struct page *page, const char *system)
         page_set(page, view, "unprotected",
                  json_string(
                      percent(page, strongest_attack(page, ORIGINAL_SYSTEM, TASK_SPEAKER)->value)));
-    page_set(
-        page, view, "rank1",
-        rate_view(page, figure_like(results, LIKE(SAME_ATTACK(attack), .metric = METRIC_RANK1))));
-    page_set(
-        page, view, "guess",
-        json_string(percent(page, figure_like(results, LIKE(SAME_ATTACK(attack),
-                                                            .metric = METRIC_LINKABILITY_CHANCE))
-                                      ->value)));
+    page_set(page, view, "rank1",
+             rate_view(page, FIRST(results, SAME_ATTACK(attack), .metric = METRIC_RANK1)));
+    page_set(page, view, "guess",
+             json_string(percent(
+                 page,
+                 FIRST(results, SAME_ATTACK(attack), .metric = METRIC_LINKABILITY_CHANCE)->value)));
     add_least_protected(page, view, results, attack);
     add_rates(page, view, "wars", LIKE(.system = system, .metric = METRIC_WAR));
     add_rates(page, view, "wers", LIKE(.system = system, .metric = METRIC_WER));
@@ -102,9 +100,8 @@ static void add_system(struct page *page, const char *system)
 
 static void add_headline_plot(struct page *page, enum task task, const char *title)
 {
-    struct figures rows = figures_like(&page->store, page->overall,
-                                       LIKE(.task = task, .metric = METRIC_EER_STRONGEST));
-    const char **labels = STORE_NEW(&page->store, const char *, rows.count);
+    struct figures rows = WHERE(page->overall, .task = task, .metric = METRIC_EER_STRONGEST);
+    const char **labels = STORE_NEW(page->store, const char *, rows.count);
     if (!labels || rows.count == 0)
         return;
     for (size_t i = 0; i < rows.count; i++)
@@ -116,7 +113,7 @@ static void add_headline_plot(struct page *page, enum task task, const char *tit
     for (size_t i = 0; i < rows.count; i++)
         draw_interval(&plot, i, 0, 1, rows.items[i]);
     draw_reference(&plot, "chance", 0.5, -INFINITY, 0.5, INFINITY);
-    finish_plot(&plot, say(&page->store, "strongest %s", tasks[task].name));
+    finish_plot(&plot, say(page->store, "strongest %s", tasks[task].name));
 }
 
 /* Any value of run.json, as text. */
@@ -124,7 +121,7 @@ static const char *text_at(struct page *page, const json_t *object, const char *
 {
     const json_t *value = json_object_get(object, key);
     if (json_is_number(value))
-        return say(&page->store, json_is_real(value) ? "%.4g" : "%.0f", json_number_value(value));
+        return say(page->store, json_is_real(value) ? "%.4g" : "%.0f", json_number_value(value));
     if (json_is_boolean(value))
         return json_is_true(value) ? "yes" : "no";
     return json_is_string(value) ? json_string_value(value) : "–";
@@ -153,7 +150,7 @@ static const char *required_figure(struct page *page, const json_t *requirement,
     const json_t *value = json_object_get(requirement, key);
     if (!json_is_number(value) || !strchr(text_at(page, requirement, "text"), '%'))
         return text_at(page, requirement, key);
-    return say(&page->store, "%.1f%%", 100 * json_number_value(value));
+    return say(page->store, "%.1f%%", 100 * json_number_value(value));
 }
 
 static void add_requirements(struct page *page)
@@ -195,8 +192,8 @@ static const char *shell_word(struct page *page, const char *word)
         return word;
     const char *done = "";
     for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
-        done = say(&page->store, "%s%.*s'\\''", done, (int)(quote - word), word);
-    return say(&page->store, "'%s%s'", done, word);
+        done = say(page->store, "%s%.*s'\\''", done, (int)(quote - word), word);
+    return say(page->store, "'%s%s'", done, word);
 }
 
 void add_run_record(struct page *page)

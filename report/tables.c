@@ -57,7 +57,7 @@ static void add_upper_heading(struct page *page, json_t *upper, const char *text
 static const char *footnote_mark(struct page *page, json_t *table, const struct figure *result)
 {
     const char *status =
-        result->reason ? status_text(&page->store, result) : statuses[result->status].meaning;
+        result->reason ? status_text(page->store, result) : statuses[result->status].meaning;
     if (!status)
         return "";
     const json_t *notes = json_object_get(table, "footnotes");
@@ -65,7 +65,7 @@ static const char *footnote_mark(struct page *page, json_t *table, const struct 
     while (n < json_array_size(notes) &&
            !same(json_string_value(json_object_get(json_array_get(notes, n), "text")), status))
         n++;
-    const char *mark = say(&page->store, "%c", 'a' + (int)(n % 26));
+    const char *mark = say(page->store, "%c", 'a' + (int)(n % 26));
     if (n == json_array_size(notes))
         page_append(page, table, "footnotes", json_pack("{ss ss}", "mark", mark, "text", status));
     return mark;
@@ -79,11 +79,11 @@ static const char *format_number(struct page *page, enum unit unit, double value
     case UNIT_RATE:
         return percent(page, value);
     case UNIT_POINTS:
-        return fabs(value) < 0.0005 ? "0.0" : say(&page->store, "%+.1f", 100 * value);
+        return fabs(value) < 0.0005 ? "0.0" : say(page->store, "%+.1f", 100 * value);
     case UNIT_NUMBER:
-        return say(&page->store, "%.*f", fabs(value) < 0.1 && value != 0 ? 3 : 2, value);
+        return say(page->store, "%.*f", fabs(value) < 0.1 && value != 0 ? 3 : 2, value);
     default:
-        return say(&page->store, "%.0f", value);
+        return say(page->store, "%.0f", value);
     }
 }
 
@@ -94,9 +94,9 @@ static const char *cell_text(struct page *page, enum cell cell, const struct fig
     if (cell == CELL_P)
         return isnan(result->p)    ? "–"
                : result->p < 0.001 ? "<0.001"
-                                   : say(&page->store, "%.3f", result->p);
+                                   : say(page->store, "%.3f", result->p);
     size_t count = cell == CELL_SPEAKERS ? result->speakers : result->trials;
-    return count ? say(&page->store, "%zu", count) : "–";
+    return count ? say(page->store, "%zu", count) : "–";
 }
 
 static json_t *add_result_cell(struct page *page, json_t *table, json_t *row, enum cell shown,
@@ -113,9 +113,9 @@ static json_t *add_result_cell(struct page *page, json_t *table, json_t *row, en
         page_set(page, cell, "low", json_string(format_number(page, unit, result->low)));
         page_set(page, cell, "high", json_string(format_number(page, unit, result->high)));
     }
-    bool headline =
-        result->metric == METRIC_EER && result->group == &everyone && !is_original(result) &&
-        has_figure(page->overall, LIKE(SAME_CONDITION(result), .metric = METRIC_EER_STRONGEST));
+    bool headline = result->metric == METRIC_EER && result->group == &everyone &&
+                    !is_original(result) &&
+                    ANY(page->overall, SAME_CONDITION(result), .metric = METRIC_EER_STRONGEST);
     page_set(page, cell, "strong", json_boolean(headline));
     return cell;
 }
@@ -203,7 +203,7 @@ static void add_result_row(struct page *page, json_t *table, const struct table_
 
 void tabulate(struct page *page, struct figures results, const struct table_plan *plan)
 {
-    struct table_column *columns = STORE_NEW(&page->store, struct table_column, plan->column_count);
+    struct table_column *columns = STORE_NEW(page->store, struct table_column, plan->column_count);
     struct table_plan filled = *plan;
     filled.columns = columns;
     filled.column_count = 0;
@@ -215,12 +215,12 @@ void tabulate(struct page *page, struct figures results, const struct table_plan
 
     json_t *table = empty_table(plan->title, plan->note);
     add_headings(page, table, &filled, results.items[0]);
-    FOR_EACH(first, figures_distinct(&page->store, results, plan->rows)) {
+    FOR_EACH(first, figures_distinct(results, plan->rows)) {
         struct figure key = figure_key(first, plan->rows);
-        struct figures own = figures_like(&page->store, results, &key);
+        struct figures own = figures_like(results, &key);
         bool has_result = false;
         for (size_t i = 0; i < filled.column_count; i++)
-            has_result |= has_figure(own, LIKE(.metric = columns[i].metric));
+            has_result |= ANY(own, .metric = columns[i].metric);
         if (has_result)
             add_result_row(page, table, &filled, own);
     }

@@ -30,6 +30,8 @@ struct table_plan {
 /* Rows and columns with no result are left out, and so is a table with none. */
 void tabulate(struct page *page, struct figures results, const struct table_plan *plan);
 
+#define TABULATE(page, results, ...) tabulate(page, results, &(struct table_plan){__VA_ARGS__})
+
 /* ---- A table made by hand, for show_table. The lists end in NULL. ---- */
 
 /* The first `labels` columns hold text, and the others figures. */

@@ -9,13 +9,11 @@
 /* A table being filled. */
 struct view {
     FILE *stream;
-    struct store store;
+    struct store *store;
     struct figures all;
     struct grid grid;
     bool marked; /* some cell needs the legend of marks */
 };
-
-#define ROWS(view, ...) figures_like(&(view)->store, (view)->all, LIKE(__VA_ARGS__))
 
 static const char *letter_of(const struct figure *row)
 {
@@ -44,7 +42,7 @@ static void put(struct view *view, const char *row, const char *heading, const c
 static vl_status show(struct view *view, const char *title, const char *legend)
 {
     if (view->marked)
-        legend = say(&view->store, "%s%s%s", legend, *legend ? "\n" : "", MARKS);
+        legend = say(view->store, "%s%s%s", legend, *legend ? "\n" : "", MARKS);
     view->marked = false;
     return grid_print(&view->grid, view->stream, title, *legend ? legend : NULL);
 }
@@ -63,29 +61,29 @@ static vl_status show_verification(struct view *view, enum task task, const char
     for (enum attacker a = 1; a < ATTACKER_COUNT; a++)
         if (attackers[a].letter)
             legend =
-                say(&view->store, "%s, %s %s", legend, attackers[a].letter, attackers[a].legend);
-    FOR_EACH(row, ROWS(view, .task = task, .group = &everyone, .metric = METRIC_EER))
+                say(view->store, "%s, %s %s", legend, attackers[a].letter, attackers[a].legend);
+    FOR_EACH(row, WHERE(view->all, .task = task, .group = &everyone, .metric = METRIC_EER))
         put(view, row->system, row->model, letter_of(row), row, FORM_VALUE);
-    return show(view, title, say(&view->store, "%s.", legend));
+    return show(view, title, say(view->store, "%s.", legend));
 }
 
 static vl_status show_challenge(struct view *view)
 {
-    FOR_EACH(row, ROWS(view, .metric = METRIC_EER_CHALLENGE))
-        put(view, say(&view->store, "%s  %s", row->system, row->group->name), row->model,
+    FOR_EACH(row, WHERE(view->all, .metric = METRIC_EER_CHALLENGE))
+        put(view, say(view->store, "%s  %s", row->system, row->group->name), row->model,
             letter_of(row), row, FORM_VALUE);
     return show(view, "VoicePrivacy EER (%), for each list and as the mean of a set's lists", "");
 }
 
 static const char *system_and_model(struct view *view, const struct figure *row)
 {
-    return say(&view->store, "%s (%s%s)", row->system, row->model,
+    return say(view->store, "%s (%s%s)", row->system, row->model,
                row->attacker == ATTACKER_RETRAINED ? ", retrained" : "");
 }
 
 static vl_status show_classification(struct view *view, enum task task)
 {
-    FOR_EACH(row, ROWS(view, .task = task)) {
+    FOR_EACH(row, WHERE(view->all, .task = task)) {
         const char *heading = row->metric == METRIC_WAR      ? "WAR"
                               : row->metric == METRIC_UAR    ? "UAR"
                               : row->metric == METRIC_CHANCE ? "chance"
@@ -95,14 +93,14 @@ static vl_status show_classification(struct view *view, enum task task)
             put(view, system_and_model(view, row), heading, "", row, FORM_VALUE);
     }
     return show(view,
-                say(&view->store, "%s: recall (%%). Lower means less of the %s is left.",
+                say(view->store, "%s: recall (%%). Lower means less of the %s is left.",
                     tasks[task].title, tasks[task].attribute),
                 "Chance is the WAR of the same predictions handed out at random.");
 }
 
 static vl_status show_words(struct view *view, enum task task)
 {
-    FOR_EACH(row, ROWS(view, .task = task, .group = &everyone))
+    FOR_EACH(row, WHERE(view->all, .task = task, .group = &everyone))
         if (row->metric == METRIC_WER || same(row->versus, ORIGINAL_SYSTEM))
             put(view, system_and_model(view, row), row->versus ? "change" : "WER", "", row,
                 FORM_INTERVAL);
@@ -124,7 +122,7 @@ static vl_status show_task(struct view *view, enum task task)
 
 static void put_group(struct view *view, const char *heading, const struct figure *row)
 {
-    const struct figure *gap = figure_like(view->all, LIKE(SUBJECT(*row), .versus = OTHER_GROUPS));
+    const struct figure *gap = FIRST(view->all, SUBJECT(*row), .versus = OTHER_GROUPS);
     if (is_one_group(row->group))
         put(view, row->group->name, heading, "", row,
             gap->p < SIGNIFICANCE ? FORM_STARRED : FORM_INTERVAL);
@@ -132,14 +130,14 @@ static void put_group(struct view *view, const char *heading, const struct figur
 
 static vl_status show_groups(struct view *view)
 {
-    FOR_EACH(best, ROWS(view, .task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST))
-        FOR_EACH(row, ROWS(view, SAME_CONDITION(best), .metric = METRIC_EER))
+    FOR_EACH(best, WHERE(view->all, .task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST))
+        FOR_EACH(row, WHERE(view->all, SAME_CONDITION(best), .metric = METRIC_EER))
             put_group(view, row->system, row);
     TRY(show(view,
              "Speaker EER (%) by group, under each system's strongest attacker. Lower means "
              "less protected.",
              GAPS));
-    FOR_EACH(row, ROWS(view, .metric = METRIC_WER))
+    FOR_EACH(row, WHERE(view->all, .metric = METRIC_WER))
         put_group(view, system_and_model(view, row), row);
     return show(view, "Word error rate (%) by group", GAPS);
 }
@@ -161,7 +159,7 @@ static void print_item(struct view *view, const char *title, bool is_first, cons
 
 static void print_headlines(struct view *view)
 {
-    struct figures rows = ROWS(view, .metric = METRIC_EER_STRONGEST);
+    struct figures rows = WHERE(view->all, .metric = METRIC_EER_STRONGEST);
     FOR_EACH(row, rows) {
         const struct attacker_info *by = &attackers[row->attacker];
         print_item(
@@ -169,8 +167,8 @@ static void print_headlines(struct view *view)
             "The strongest attacker tried. It is a lower bound on the risk: a better one may "
             "exist.\n",
             row == rows.items[0],
-            say(&view->store, "%s: %s EER %s by %s, %s, %s", row->system, tasks[row->task].name,
-                with_interval(&view->store, row), row->model, scenarios[row->scenario].name,
+            say(view->store, "%s: %s EER %s by %s, %s, %s", row->system, tasks[row->task].name,
+                with_interval(view->store, row), row->model, scenarios[row->scenario].name,
                 by->label ? by->label : by->name));
     }
     fputs(rows.count ? "\n" : "", view->stream);
@@ -178,7 +176,7 @@ static void print_headlines(struct view *view)
 
 static void print_rulings(struct view *view, const struct rulings *rulings)
 {
-    struct store *store = &view->store;
+    struct store *store = view->store;
     for (size_t i = 0; i < rulings->count; i++) {
         const struct ruling *ruling = &rulings->items[i];
         const struct figure *row = ruling->figure;
@@ -190,24 +188,17 @@ static void print_rulings(struct view *view, const struct rulings *rulings)
     }
 }
 
-static vl_status print_all(struct view *view, const struct sentences *not_tested,
-                           const struct rulings *rulings)
+vl_status print_results(FILE *stream, struct results *results, const struct rulings *rulings)
 {
+    struct view *view =
+        &(struct view){stream, &results->store, .all = results->sheets[SHEET_RESULTS]};
     for (enum task task = 1; task < TASK_COUNT; task++)
         if (has_values(view, task))
             TRY(show_task(view, task));
     TRY(show_groups(view));
     print_headlines(view);
-    for (size_t i = 0; i < not_tested->count; i++)
-        print_item(view, "Not tested\n", i == 0, not_tested->items[i]);
+    for (size_t i = 0; i < results->not_tested.count; i++)
+        print_item(view, "Not tested\n", i == 0, results->not_tested.items[i]);
     print_rulings(view, rulings);
-    return view->store.failed ? FAIL_MEMORY() : VL_OK;
-}
-
-vl_status print_results(FILE *stream, const struct results *results, const struct rulings *rulings)
-{
-    struct view view = {.stream = stream, .all = results->sheets[SHEET_RESULTS]};
-    vl_status status = print_all(&view, &results->not_tested, rulings);
-    pool_free(&view.store.pool);
-    return status;
+    return view->store->failed ? FAIL_MEMORY() : VL_OK;
 }

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
-vl_status print_results(FILE *stream, const struct results *results, const struct rulings *rulings);
+vl_status print_results(FILE *stream, struct results *results, const struct rulings *rulings);
+
+void print_evaluation(FILE *out, const json_t *result);
 
 #endif

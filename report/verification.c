@@ -9,37 +9,30 @@ enum { MOST_EXPOSED = 10 };
 /* The accent paper's Tables 1 and 2: a system to a row, and each model's attackers side by side. */
 static void add_eer_table(struct page *page, enum task task, struct figures eers)
 {
-    struct store *store = &page->store;
-    struct figures attacks = figures_distinct(store, eers, BY_ATTACK);
-    struct table_column *columns = STORE_NEW(&page->store, struct table_column, attacks.count);
+    struct figures attacks = figures_distinct(eers, BY_ATTACK);
+    struct table_column *columns = STORE_NEW(page->store, struct table_column, attacks.count);
     size_t count = 0;
-    FOR_EACH(model, figures_distinct(store, attacks, BY_MODEL)) {
-        struct figures own = figures_like(store, attacks, LIKE(.model = model->model));
+    FOR_EACH(model, figures_distinct(attacks, BY_MODEL)) {
+        struct figures own = WHERE(attacks, .model = model->model);
         FOR_EACH(attack, own)
             if (columns && (!is_original(attack) || own.count == 1))
                 columns[count++] = (struct table_column){METRIC_EER,
-                                                         CELL_VALUE,
-                                                         attack_name(attack),
+                                                         .heading = attack_name(attack),
                                                          attack->model,
                                                          {SAME_ATTACK(attack)}};
     }
-    tabulate(
-        page, eers,
-        &(struct table_plan){.name = say(store, "%s eer", tasks[task].name),
-                             .title = say(store, "EER of %s verification, %%", tasks[task].name),
-                             .note = "With 95% intervals. Lower is less private, and 50 is "
-                                     "chance. Bold marks each system's strongest attacker.",
-                             .rows = BY_SYSTEM,
-                             .columns = columns,
-                             .column_count = count});
+    TABULATE(page, eers, .name = say(page->store, "%s eer", tasks[task].name),
+             .title = say(page->store, "EER of %s verification, %%", tasks[task].name),
+             .note = "With 95% intervals. Lower is less private, and 50 is "
+                     "chance. Bold marks each system's strongest attacker.",
+             .rows = BY_SYSTEM, .columns = columns, .column_count = count);
 }
 
 static void add_det_plots(struct page *page, enum task task, struct figures eers, bool strongest)
 {
-    struct store *store = &page->store;
-    struct figures curves =
-        figures_like(store, page->sheets[SHEET_DET], LIKE(.task = task, .group = &everyone));
-    FOR_EACH(pair, figures_distinct(store, curves, BY_SYSTEM | BY_MODEL)) {
+    struct store *store = page->store;
+    struct figures curves = WHERE(page->sheets[SHEET_DET], .task = task, .group = &everyone);
+    FOR_EACH(pair, figures_distinct(curves, BY_SYSTEM | BY_MODEL)) {
         bool leads = same(pair->model, strongest_attack(page, pair->system, task)->model);
         if (leads != strongest || (is_original(pair) && page->systems.count > 1))
             continue;
@@ -48,12 +41,11 @@ static void add_det_plots(struct page *page, enum task task, struct figures eers
         const char *baseline = baseline_model(page, pair);
         draw_det(&plot, 0,
                  same(baseline, pair->model) ? "original" : say(store, "original (%s)", baseline),
-                 figures_like(store, curves, LIKE(.system = ORIGINAL_SYSTEM, .model = baseline)));
-        FOR_EACH(attack,
-                 figures_like(store, eers, LIKE(.system = pair->system, .model = pair->model)))
+                 WHERE(curves, .system = ORIGINAL_SYSTEM, .model = baseline));
+        FOR_EACH(attack, WHERE(eers, .system = pair->system, .model = pair->model))
             if (!is_original(attack))
                 draw_det(&plot, attack_style(attack), attack_name(attack),
-                         figures_like(store, curves, LIKE(SAME_CONDITION(attack))));
+                         WHERE(curves, SAME_CONDITION(attack)));
         draw_reference(&plot, "chance", 0, 1, 1, 0);
         finish_plot(&plot, say(store, "det %s %s %s", tasks[task].name, pair->system, pair->model));
     }
@@ -61,70 +53,58 @@ static void add_det_plots(struct page *page, enum task task, struct figures eers
 
 static void add_score_tables(struct page *page, enum task task, struct figures results)
 {
-    tabulate(
-        page, results,
-        &(struct table_plan){
-            .name = say(&page->store, "%s scores", tasks[task].name),
-            .title = "Counts and other score metrics",
-            .note = "Min Cllr is 1 and D_sys near its floor when scores say nothing. ZEBRA gives "
-                    "the expected disclosure in bits and the worst case as a log10 likelihood "
-                    "ratio, which few trials keep low. minDCF has a target prior of 0.05.",
-            .rows = BY_SYSTEM | BY_ATTACK,
-            TABLE_COLUMNS(
-                {.metric = METRIC_EER, CELL_SPEAKERS}, {.metric = METRIC_TARGETS},
-                {.metric = METRIC_NONTARGETS}, {.metric = METRIC_EER_ROCCH},
-                {.metric = METRIC_MIN_DCF}, {.metric = METRIC_CLLR}, {.metric = METRIC_MIN_CLLR},
-                {METRIC_D_SYS, .above = "D_sys"}, {METRIC_D_SYS_FLOOR, .above = "D_sys"},
-                {METRIC_ZEBRA_DECE, .above = "ZEBRA"}, {METRIC_ZEBRA_WORST, .above = "ZEBRA"})});
-    tabulate(page, results,
-             &(struct table_plan){
-                 .name = say(&page->store, "%s checks", tasks[task].name),
-                 .title = "EER under other trials, %",
-                 .note =
-                     "Variations are smaller random draws of trials, which may enrol several "
+    TABULATE(page, results, .name = say(page->store, "%s scores", tasks[task].name),
+             .title = "Counts and other score metrics",
+             .note = "Min Cllr is 1 and D_sys near its floor when scores say nothing. ZEBRA gives "
+                     "the expected disclosure in bits and the worst case as a log10 likelihood "
+                     "ratio, which few trials keep low. minDCF has a target prior of 0.05.",
+             .rows = BY_SYSTEM | BY_ATTACK,
+             TABLE_COLUMNS(
+                 {.metric = METRIC_EER, CELL_SPEAKERS}, {.metric = METRIC_TARGETS},
+                 {.metric = METRIC_NONTARGETS}, {.metric = METRIC_EER_ROCCH},
+                 {.metric = METRIC_MIN_DCF}, {.metric = METRIC_CLLR}, {.metric = METRIC_MIN_CLLR},
+                 {METRIC_D_SYS, .above = "D_sys"}, {METRIC_D_SYS_FLOOR, .above = "D_sys"},
+                 {METRIC_ZEBRA_DECE, .above = "ZEBRA"}, {METRIC_ZEBRA_WORST, .above = "ZEBRA"}));
+    TABULATE(page, results, .name = say(page->store, "%s checks", tasks[task].name),
+             .title = "EER under other trials, %",
+             .note = "Variations are smaller random draws of trials, which may enrol several "
                      "utterances. Own copy sets each utterance against its anonymised self. An EER "
                      "far above the attacker's validation EER suggests a badly trained attacker.",
-                 .rows = BY_SYSTEM | BY_ATTACK,
-                 TABLE_COLUMNS({METRIC_EER_VARIATION_MEAN, .above = "Variations"},
-                               {METRIC_EER_VARIATION_SD, .above = "Variations"},
-                               {.metric = METRIC_EER_OWN_COPY}, {.metric = METRIC_EER_VALIDATION},
-                               {.metric = METRIC_EER_VALIDATION_GAP})});
+             .rows = BY_SYSTEM | BY_ATTACK,
+             TABLE_COLUMNS({METRIC_EER_VARIATION_MEAN, .above = "Variations"},
+                           {METRIC_EER_VARIATION_SD, .above = "Variations"},
+                           {.metric = METRIC_EER_OWN_COPY}, {.metric = METRIC_EER_VALIDATION},
+                           {.metric = METRIC_EER_VALIDATION_GAP}));
 }
 
 void add_verification(struct page *page, enum task task)
 {
-    struct store *store = &page->store;
-    struct figures results = figures_like(store, page->overall, LIKE(.task = task));
-    struct figures eers = figures_like(store, results, LIKE(.metric = METRIC_EER));
-    if (!has_figure(results, LIKE(.metric = METRIC_EER_STRONGEST)))
+    struct figures results = WHERE(page->overall, .task = task);
+    struct figures eers = WHERE(results, .metric = METRIC_EER);
+    if (!ANY(results, .metric = METRIC_EER_STRONGEST))
         return;
     start_section(page, tasks[task].name);
     add_eer_table(page, task, eers);
-    tabulate(page,
-             figures_like(store, page->sheets[SHEET_RESULTS],
-                          LIKE(.task = task, .metric = METRIC_EER_CHALLENGE)),
-             &(struct table_plan){.name = "voiceprivacy eer",
-                                  .title = "EER on the VoicePrivacy lists, %",
-                                  .note = "A set without a gender is the mean of its lists.",
-                                  .rows = BY_SYSTEM | BY_ATTACK | BY_GROUP,
-                                  .group_heading = "List",
-                                  TABLE_COLUMNS({.metric = METRIC_EER_CHALLENGE, CELL_TRIALS},
-                                                {.metric = METRIC_EER_CHALLENGE})});
+    TABULATE(page, WHERE(page->sheets[SHEET_RESULTS], .task = task, .metric = METRIC_EER_CHALLENGE),
+             .name = "voiceprivacy eer", .title = "EER on the VoicePrivacy lists, %",
+             .note = "A set without a gender is the mean of its lists.",
+             .rows = BY_SYSTEM | BY_ATTACK | BY_GROUP, .group_heading = "List",
+             TABLE_COLUMNS({.metric = METRIC_EER_CHALLENGE, CELL_TRIALS},
+                           {.metric = METRIC_EER_CHALLENGE}));
     start_part(page, "", false);
     add_det_plots(page, task, eers, true);
     start_part(page, "DET curves of the other models", true);
     add_det_plots(page, task, eers, false);
 
     start_part(page, "Differences between systems", true);
-    tabulate(page, figures_like(store, results, LIKE(.metric = METRIC_EER_DIFFERENCE)),
-             &(struct table_plan){
-                 .name = say(store, "%s differences", tasks[task].name),
-                 .title = "Paired differences in EER, percentage points",
-                 .note = "A positive difference makes the system the more private of the two. The "
-                         "p-values are corrected for all rows; the intervals are not.",
-                 .rows = BY_SYSTEM | BY_VERSUS | BY_ATTACK,
-                 TABLE_COLUMNS({.metric = METRIC_EER_DIFFERENCE},
-                               {.metric = METRIC_EER_DIFFERENCE, CELL_P})});
+    TABULATE(page, WHERE(results, .metric = METRIC_EER_DIFFERENCE),
+             .name = say(page->store, "%s differences", tasks[task].name),
+             .title = "Paired differences in EER, percentage points",
+             .note = "A positive difference makes the system the more private of the two. The "
+                     "p-values are corrected for all rows; the intervals are not.",
+             .rows = BY_SYSTEM | BY_VERSUS | BY_ATTACK,
+             TABLE_COLUMNS({.metric = METRIC_EER_DIFFERENCE},
+                           {.metric = METRIC_EER_DIFFERENCE, CELL_P}));
     start_part(page, "Counts and other metrics", true);
     add_score_tables(page, task, results);
 }
@@ -145,9 +125,8 @@ static int most_exposed_first(const void *a, const void *b)
 
 static void add_most_exposed(struct page *page, const struct figure *attack)
 {
-    struct store *store = &page->store;
-    struct figures speakers =
-        figures_like(store, page->sheets[SHEET_SPEAKERS], LIKE(SAME_CONDITION(attack)));
+    struct store *store = page->store;
+    struct figures speakers = WHERE(page->sheets[SHEET_SPEAKERS], SAME_CONDITION(attack));
     if (speakers.count == 0)
         return;
     qsort((void *)speakers.items, speakers.count, sizeof(void *), most_exposed_first);
@@ -178,14 +157,12 @@ static void draw_population(struct plot *plot, struct figures rows, bool chance)
     draw_curve(plot, points, count);
     for (size_t i = 0; !chance && i < count; i++)
         draw_marker(plot, points[i].x, points[i].y,
-                    say(&plot->page->store, "%.1f%%", 100 * points[i].y));
+                    say(plot->page->store, "%.1f%%", 100 * points[i].y));
 }
 
 static void add_population_plot(struct page *page, enum metric metric, const char *title)
 {
-    struct figures all = figures_like(&page->store, page->sheets[SHEET_POPULATION],
-                                      LIKE(.metric = metric)),
-                   rows = {0};
+    struct figures all = WHERE(page->sheets[SHEET_POPULATION], .metric = metric), rows = {0};
     double largest = 0;
     FOR_EACH(row, all)
         largest = fmax(largest, row->at);
@@ -197,7 +174,7 @@ static void add_population_plot(struct page *page, enum metric metric, const cha
     for (size_t i = 0; i < page->systems.count; i++) {
         const struct figure *attack =
             strongest_attack(page, page->systems.items[i]->system, TASK_SPEAKER);
-        struct figures own = figures_like(&page->store, all, LIKE(SAME_CONDITION(attack)));
+        struct figures own = WHERE(all, SAME_CONDITION(attack));
         if (own.count == 0)
             continue;
         rows = own;
@@ -221,14 +198,12 @@ void add_exposure(struct page *page)
     if (page->sheets[SHEET_SPEAKERS].count == 0)
         return;
     start_part(page, "Every attacker", true);
-    tabulate(page, figures_like(&page->store, page->overall, LIKE(.task = TASK_SPEAKER)),
-             &(struct table_plan){
-                 .name = "exposure",
-                 .title = "Identification among all speakers",
-                 .note = "Chance for singling out is about 37%. DeID is 100% at best. "
-                         "G_VD is 0 dB when voices stay as distinct as they were.",
-                 .rows = BY_SYSTEM | BY_ATTACK,
-                 TABLE_COLUMNS({.metric = METRIC_RANK1}, {.metric = METRIC_LINKABILITY_CHANCE},
-                               {.metric = METRIC_SINGLING_OUT}, {.metric = METRIC_MEDIAN_RANK},
-                               {.metric = METRIC_DEID}, {.metric = METRIC_GVD})});
+    TABULATE(page, WHERE(page->overall, .task = TASK_SPEAKER), .name = "exposure",
+             .title = "Identification among all speakers",
+             .note = "Chance for singling out is about 37%. DeID is 100% at best. "
+                     "G_VD is 0 dB when voices stay as distinct as they were.",
+             .rows = BY_SYSTEM | BY_ATTACK,
+             TABLE_COLUMNS({.metric = METRIC_RANK1}, {.metric = METRIC_LINKABILITY_CHANCE},
+                           {.metric = METRIC_SINGLING_OUT}, {.metric = METRIC_MEDIAN_RANK},
+                           {.metric = METRIC_DEID}, {.metric = METRIC_GVD}));
 }

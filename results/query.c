@@ -38,6 +38,7 @@ void figures_append(struct store *store, struct figures *figures, const struct f
     if (items) {
         items[figures->count++] = row;
         figures->items = items;
+        figures->store = store;
     }
 }
 
@@ -55,12 +56,12 @@ bool figure_matches(const struct figure *row, const struct figure *like)
            (!like->label || same(row->label, like->label)) && (!like->at || row->at == like->at);
 }
 
-struct figures figures_like(struct store *store, struct figures from, const struct figure *pattern)
+struct figures figures_like(struct figures from, const struct figure *pattern)
 {
     struct figures found = {0};
     FOR_EACH(row, from)
         if (figure_matches(row, pattern))
-            figures_append(store, &found, row);
+            figures_append(from.store, &found, row);
     return found;
 }
 
@@ -84,15 +85,15 @@ struct figure figure_key(const struct figure *row, unsigned fields)
                            .label = fields & BY_LABEL ? row->label : NULL};
 }
 
-struct figures figures_distinct(struct store *store, struct figures from, unsigned fields)
+struct figures figures_distinct(struct figures from, unsigned fields)
 {
     struct figures found = {0};
     FOR_EACH(row, from) {
         struct figure key = figure_key(row, fields);
         bool as_last =
             found.count > 0 && figure_matches(found.items[found.count - 1], &key); /* usual */
-        if (!as_last && !has_figure(found, &key))
-            figures_append(store, &found, row);
+        if (!as_last && figure_like(found, &key) == &no_figure)
+            figures_append(from.store, &found, row);
     }
     return found;
 }

@@ -27,6 +27,7 @@ static inline bool same(const char *a, const char *b)
 struct figures {
     const struct figure **items; /* NULL after the last */
     size_t count;
+    struct store *store; /* holds them, and the results of queries on them */
 };
 
 #define FOR_EACH(row, figures)                                                                     \
@@ -43,16 +44,15 @@ void figures_append(struct store *store, struct figures *figures, const struct f
 #define SAME_CONDITION(row) .system = (row)->system, SAME_ATTACK(row), .task = (row)->task
 
 bool figure_matches(const struct figure *row, const struct figure *like);
-struct figures figures_like(struct store *store, struct figures from, const struct figure *pattern);
+
+struct figures figures_like(struct figures from, const struct figure *pattern);
+#define WHERE(from, ...) figures_like(from, LIKE(__VA_ARGS__))
 
 /* The first match; if there is none, &no_figure, which has no value. */
 const struct figure *figure_like(struct figures from, const struct figure *pattern);
+#define FIRST(from, ...) figure_like(from, LIKE(__VA_ARGS__))
+#define ANY(from, ...) (FIRST(from, __VA_ARGS__) != &no_figure)
 extern const struct figure no_figure;
-
-static inline bool has_figure(struct figures from, const struct figure *pattern)
-{
-    return figure_like(from, pattern) != &no_figure;
-}
 
 /* Sets of fields. */
 enum {
@@ -70,7 +70,7 @@ enum {
 struct figure figure_key(const struct figure *row, unsigned fields);
 
 /* The first row for each combination of those fields. */
-struct figures figures_distinct(struct store *store, struct figures from, unsigned fields);
+struct figures figures_distinct(struct figures from, unsigned fields);
 
 /* Such as "few speakers" or "not computed: the reason". */
 const char *status_text(struct store *store, const struct figure *figure);

@@ -1,7 +1,5 @@
 #include "tools/audit_options.h"
 
-#include "base/lines.h"
-
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,21 +20,6 @@ struct method_flags {
     struct string_list by, excluded, aliases, requirements;
     long variations, benchmark_speakers, folds, replicates, seed;
 };
-
-/* The words of every item, which commas separate. */
-static vl_status split_words(struct pool *pool, const struct string_list *list,
-                             struct string_list *words)
-{
-    *words = (struct string_list){0};
-    for (size_t i = 0; i < list->count; i++) {
-        char *rest = pool_strdup(pool, list->items[i]);
-        if (!rest)
-            return FAIL_MEMORY();
-        for (char *word; (word = strsep(&rest, ","));)
-            TRY(POOL_APPEND(pool, words->items, words->count, trim(word)));
-    }
-    return VL_OK;
-}
 
 static vl_status take_count(const char *flag, long value, long least, long most, size_t *count)
 {

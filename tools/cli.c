@@ -1,5 +1,6 @@
 #include "tools/cli.h"
 
+#include "base/lines.h"
 #include "base/parallel.h"
 #include "models/model.h"
 
@@ -191,5 +192,18 @@ vl_status print_json(json_t *value)
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENCODE_ANY);
     putchar('\n');
     json_decref(value);
+    return VL_OK;
+}
+
+vl_status split_words(struct pool *pool, const struct string_list *list, struct string_list *words)
+{
+    *words = (struct string_list){0};
+    for (size_t i = 0; i < list->count; i++) {
+        char *rest = pool_strdup(pool, list->items[i]);
+        if (!rest)
+            return FAIL_MEMORY();
+        for (char *word; (word = strsep(&rest, ","));)
+            TRY(POOL_APPEND(pool, words->items, words->count, trim(word)));
+    }
     return VL_OK;
 }

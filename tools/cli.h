@@ -54,6 +54,9 @@ struct flag {
  * --help or a wrong call, so it comes before anything that needs cleaning up. */
 void parse_options(struct call *call, const struct flag *flags, size_t count);
 
+/* The words of every item, which commas separate. */
+vl_status split_words(struct pool *pool, const struct string_list *list, struct string_list *words);
+
 /* Prints what is wrong with the call, and the usage line. Returns EXIT_USAGE. */
 PRINTF_LIKE(2) enum exit_code usage_error(const struct call *call, const char *format, ...);
 

@@ -15,7 +15,7 @@ enum { EVAL_FORMAT = 1, MAX_EVAL_ATTRIBUTES = 8 };
 struct eval_settings {
     const char *scores;
     const char *trials, *speakers, *utt2spk, *det; /* paths; each may be NULL */
-    const char *by[MAX_EVAL_ATTRIBUTES];
+    const char *const *by;                         /* at most MAX_EVAL_ATTRIBUTES */
     size_t by_count;
     enum eer_variant variant;
     enum ties ties;

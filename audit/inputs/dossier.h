@@ -5,6 +5,7 @@
 
 #include "audit/inputs/settings.h"
 #include "audit/trials/challenge.h"
+#include "audit/trials/lists.h"
 #include "corpus/extract/extract.h"
 
 /* What one model made of one part of one system, by row of that part's corpus. Each array is NULL
@@ -35,11 +36,15 @@ struct dossier {
     struct challenge challenge;
     double *validation_eers; /* [systems]; NaN where none was given */
 
+    struct pool plan_pool; /* holds the rest, which is settled anew if utterances drop out */
     struct cohort cohort;
     struct division *divisions;
     size_t division_count;
     struct trial_plan plans[TRAIT_COUNT];
     struct bootstrap bootstrap;
+    struct list_losses losses;
+    struct benchmark_size benchmark; /* zero if none was drawn */
+    size_t cells_left_out;           /* of the benchmark */
 };
 
 static inline struct evidence *evidence_of(const struct dossier *dossier, size_t model,

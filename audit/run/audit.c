@@ -6,36 +6,20 @@
 #include "report/report.h"
 
 #include <errno.h>
-#include <stdarg.h>
+
 #include <unistd.h>
 
 const char *part_name(struct audit *audit, size_t system, enum part part)
 {
     static const char *const suffixes[PART_COUNT] = {"", "/enrol", "/fit"};
-    return pool_printf(&audit->pool, "%s%s", audit->dossier.settings->systems[system].name,
-                       suffixes[part]);
-}
-
-vl_status announce(struct audit *audit, const char *format, ...)
-{
-    char text[MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    const char *step = pool_strdup(&audit->pool, text);
-    if (!step)
-        return FAIL_MEMORY();
-    audit->announce(audit->user, step);
-    return VL_OK;
+    return SAY(audit, "%s%s", audit->dossier.settings->systems[system].name, suffixes[part]);
 }
 
 vl_status record_input(struct audit *audit, const char *role, const char *path,
                        struct digest digest)
 {
-    return role ? POOL_APPEND(&audit->pool, audit->inputs, audit->input_count,
-                              (struct input){role, path, digest})
-                : FAIL_MEMORY();
+    return POOL_APPEND(&audit->pool, audit->inputs, audit->input_count,
+                       (struct input){role, path, digest});
 }
 
 vl_status record_file(struct audit *audit, const char *role, const char *path)
@@ -47,11 +31,11 @@ vl_status record_file(struct audit *audit, const char *role, const char *path)
 
 static vl_status write_trial_lists(const struct audit *audit, const char *folder)
 {
-    static const char *const names[TRAIT_COUNT] = {"speaker", "accent"};
+
     char stem[PATH_MAX];
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
         const struct trial_plan *plan = &audit->dossier.plans[trait];
-        TRY(path_printf(stem, "%s/trials/%s", folder, names[trait]));
+        TRY(path_printf(stem, "%s/trials/%s", folder, tasks[TASK_SPEAKER + trait].name));
         if (plan->missing)
             design_withdraw(stem);
         else
@@ -112,7 +96,7 @@ static vl_status measure(struct audit *audit)
     struct results *results = &audit->findings.results;
     for (enum task task = 1; task < TASK_COUNT; task++) {
         if (tasks[task].kind == OUTPUT_EMBEDDINGS) /* the others take no time */
-            TRY(announce(audit, "%s verification", tasks[task].name));
+            ANNOUNCE(audit, "%s verification", tasks[task].name);
         TRY(runners[tasks[task].kind](&audit->dossier, task, &audit->findings));
     }
     add_caveats(audit);
@@ -140,7 +124,7 @@ vl_status audit_run(struct audit *audit)
         return FAIL(read, "%s", message);
     }
     TRY(audit->review(audit->user));
-    TRY(audit_plan(audit)); /* so that its faults show early */
+    TRY(audit_plan(&audit->dossier)); /* so that its faults show early */
     if (!is_shard)
         TRY(prepare_folder(audit->folder));
 
@@ -150,7 +134,7 @@ vl_status audit_run(struct audit *audit)
     if (is_shard)
         return VL_OK;
     if (audit->problems->errors > errors)
-        TRY(audit_plan(audit));
+        TRY(audit_plan(&audit->dossier));
     TRY(measure(audit));
     return write_folder(audit, audit->folder);
 }
@@ -164,6 +148,6 @@ void audit_free(struct audit *audit)
             corpus_free(&audit->dossier.corpora[s][part]);
     challenge_free(&audit->dossier.challenge);
     pool_free(&audit->findings.results.store.pool);
-    pool_free(&audit->plan_pool);
+    pool_free(&audit->dossier.plan_pool);
     pool_free(&audit->pool);
 }

@@ -3,7 +3,6 @@
 #define AUDIT_RUN_AUDIT_H
 
 #include "audit/tasks/tasks.h"
-#include "audit/trials/lists.h"
 
 /* An entry in the record of what went in. */
 struct input {
@@ -26,11 +25,6 @@ struct audit {
     struct input *inputs;
     size_t input_count;
 
-    struct pool plan_pool;
-    struct list_losses losses;
-    struct benchmark_size benchmark; /* zero if none was drawn */
-    size_t cells_left_out;           /* of the benchmark */
-
     struct findings findings;
     struct rulings rulings;
     size_t own_warnings; /* the warnings after these repeat problems, which the caller has seen */
@@ -49,17 +43,20 @@ json_t *audit_json(struct audit *audit);
 
 vl_status
 audit_read(struct audit *audit); /* opens the models; reads and checks all that was given */
-vl_status audit_plan(struct audit *audit); /* settles who is in, the groups and the trials */
+vl_status audit_plan(struct dossier *dossier); /* settles who is in, the groups and the trials */
 vl_status
 audit_extract(struct audit *audit); /* the slow step: runs the models, through the cache */
 
 /* The content of run.json, as a new object; NULL if memory runs out. */
 json_t *audit_record(const struct audit *audit);
 
-/* Such as "mcadams" or "mcadams/enrol"; NULL if memory runs out. */
+/* Such as "mcadams" or "mcadams/enrol". */
 const char *part_name(struct audit *audit, size_t system, enum part part);
 
-PRINTF_LIKE(2) vl_status announce(struct audit *audit, const char *format, ...);
+/* Formats text that lasts as long as the audit. A lack of memory fails the audit at its end. */
+#define SAY(audit, ...) say(&(audit)->findings.results.store, __VA_ARGS__)
+#define ANNOUNCE(audit, ...) (audit)->announce((audit)->user, SAY(audit, __VA_ARGS__))
+
 vl_status record_input(struct audit *audit, const char *role, const char *path,
                        struct digest digest);
 vl_status record_file(struct audit *audit, const char *role, const char *path);

@@ -29,87 +29,82 @@ static void add_problems(struct audit *audit)
                 add_warning(results, "%s", problem->message);
             continue;
         }
-        const char *system = system_of(audit, problem);
-        results->store.failed |= !system;
         add_row(results, SHEET_EXCLUSIONS,
-                (struct figure){
-                    .system = system, .item = problem->utterance, .reason = problem->message});
+                (struct figure){.system = system_of(audit, problem),
+                                .item = problem->utterance,
+                                .reason = problem->message});
     }
     if (warnings > MAX_AUDIO_WARNINGS)
         add_warning(results, "The input drew %zu more such warnings.",
                     warnings - MAX_AUDIO_WARNINGS);
 }
 
-static void warn_of_trials(struct audit *audit)
+static void warn_of_trials(struct results *results, const struct dossier *dossier)
 {
-    struct results *results = &audit->findings.results;
-    const struct trial_plan *plan = &audit->dossier.plans[TRAIT_SPEAKER];
-    const struct trial_rules *rules = &audit->dossier.settings->rules;
-    if ((audit->dossier.settings->trials || audit->dossier.challenge.count > 0) &&
+    const struct trial_plan *plan = &dossier->plans[TRAIT_SPEAKER];
+    const struct trial_rules *rules = &dossier->settings->rules;
+    if ((dossier->settings->trials || dossier->challenge.count > 0) &&
         (rules->impostors != IMPOSTORS_ANY || rules->exclude_recording || rules->exclude_text))
         add_warning(
             results,
             "Listed trials are taken as they are: --impostors and --exclude do not apply to them.");
-    size_t total = audit->dossier.cohort.corpus->count;
-    if (audit->dossier.cohort.count < total)
+    size_t total = dossier->cohort.corpus->count;
+    if (dossier->cohort.count < total)
         add_warning(results,
                     "%zu of %zu utterances were left out of every system; exclusions.csv says why. "
                     "The figures say nothing about them.",
-                    total - audit->dossier.cohort.count, total);
-    if (audit->losses.repeats > 0)
-        add_warning(results, "%zu repeated trials count once.", audit->losses.repeats);
-    if (audit->losses.excluded > 0)
+                    total - dossier->cohort.count, total);
+    if (dossier->losses.repeats > 0)
+        add_warning(results, "%zu repeated trials count once.", dossier->losses.repeats);
+    if (dossier->losses.excluded > 0)
         add_warning(results,
                     "%zu listed trials were left out: each has an excluded utterance, or tests "
                     "one that is part of its own enrolment.",
-                    audit->losses.excluded);
-    if (audit->cells_left_out > 0)
+                    dossier->losses.excluded);
+    if (dossier->cells_left_out > 0)
         add_warning(
             results,
             "The balanced benchmark leaves out %zu groups that have fewer than %zu speakers "
             "with %zu utterances.",
-            audit->cells_left_out, audit->benchmark.speakers, 2 * audit->benchmark.trials);
-    if (!plan->missing && audit->dossier.settings->variations > 0 &&
-        plan->count == DESIGN_VARIATIONS)
+            dossier->cells_left_out, dossier->benchmark.speakers, 2 * dossier->benchmark.trials);
+    if (!plan->missing && dossier->settings->variations > 0 && plan->count == DESIGN_VARIATIONS)
         add_not_tested(results, "Trial variations: no group has enough speakers and utterances.");
 }
 
-static void warn_of_labels(struct audit *audit)
+static void warn_of_labels(struct results *results, const struct dossier *dossier)
 {
-    const struct cohort *cohort = &audit->dossier.cohort;
+    const struct cohort *cohort = &dossier->cohort;
     size_t speakers = cohort->speaker.count;
-    for (size_t d = 0; d < audit->dossier.settings->attribute_count; d++) {
-        const struct labels *groups = &audit->dossier.divisions[d].labels;
+    for (size_t d = 0; d < dossier->settings->attribute_count; d++) {
+        const struct labels *groups = &dossier->divisions[d].labels;
         if (groups->starts[groups->count] < speakers)
             add_warning(
-                &audit->findings.results,
+                results,
                 "%zu of %zu speakers have no single value of %s, and are in none of its groups.",
                 speakers - groups->starts[groups->count], speakers,
-                audit->dossier.settings->attributes[d]);
+                dossier->settings->attributes[d]);
     }
     size_t with_accent = cohort->accent.starts[cohort->accent.count];
     if (with_accent > 0 && with_accent < speakers)
         add_warning(
-            &audit->findings.results,
+            results,
             "%zu of %zu speakers have no single accent, and are left out of the accent tasks.",
             speakers - with_accent, speakers);
     size_t with_text = cohort->text.starts[cohort->text.count];
-    for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
-        if (model_gives(&audit->dossier, m, OUTPUT_TRANSCRIPTS) && with_text > 0 &&
+    for (size_t m = 0; m < dossier->settings->model_count; m++)
+        if (model_gives(dossier, m, OUTPUT_TRANSCRIPTS) && with_text > 0 &&
             with_text < cohort->count)
-            add_warning(&audit->findings.results,
-                        "%zu of %zu utterances have no text, and are left out of the WER.",
+            add_warning(results, "%zu of %zu utterances have no text, and are left out of the WER.",
                         cohort->count - with_text, cohort->count);
 }
 
-static void warn_of_attackers(struct audit *audit)
+static void warn_of_attackers(struct results *results, const struct dossier *dossier)
 {
-    const struct settings *settings = audit->dossier.settings;
-    struct results *results = &audit->findings.results;
-    if (audit->dossier.plans[TRAIT_SPEAKER].missing && audit->dossier.plans[TRAIT_ACCENT].missing)
+    const struct settings *settings = dossier->settings;
+    if (dossier->plans[TRAIT_SPEAKER].missing && dossier->plans[TRAIT_ACCENT].missing)
         return;
     for (size_t m = 0; m < settings->model_count; m++)
-        if (is_standardised(&audit->dossier, m))
+        if (is_standardised(dossier, m))
             add_warning(
                 results,
                 "%s is scored as a probe: before the cosine, each dimension is standardised "
@@ -117,7 +112,7 @@ static void warn_of_attackers(struct audit *audit)
                 settings->models[m].name);
     for (size_t s = 1; s < settings->system_count; s++) {
         const struct system *system = &settings->systems[s];
-        if (!has_separate_enrolment(&audit->dossier, s) && system->level != LEVEL_FIXED &&
+        if (!has_separate_enrolment(dossier, s) && system->level != LEVEL_FIXED &&
             system->level != LEVEL_UTTERANCE)
             add_warning(
                 results,
@@ -128,7 +123,7 @@ static void warn_of_attackers(struct audit *audit)
         bool retrained = false;
         for (size_t m = 0; m < settings->model_count; m++)
             retrained |= settings->models[m].retrained_for == s &&
-                         model_gives(&audit->dossier, m, OUTPUT_EMBEDDINGS);
+                         model_gives(dossier, m, OUTPUT_EMBEDDINGS);
         if (!retrained)
             add_not_tested(
                 results, "A speaker model retrained on %s's speech, usually the strongest attack.",
@@ -136,9 +131,8 @@ static void warn_of_attackers(struct audit *audit)
     }
 }
 
-static void warn_of_figures(struct audit *audit)
+static void warn_of_figures(struct results *results)
 {
-    struct results *results = &audit->findings.results;
     FOR_EACH(figure, results->sheets[SHEET_RESULTS]) {
         if (figure->status == STATUS_INVERTED && figure->group == &everyone)
             add_warning(results,
@@ -157,8 +151,7 @@ static void warn_of_figures(struct audit *audit)
 static void note_task(struct results *results, enum task task, const char *system)
 {
     const struct kind_info *kind = &kinds[tasks[task].kind];
-    struct figures rows = figures_like(&results->store, results->sheets[SHEET_RESULTS],
-                                       LIKE(.system = system, .task = task));
+    struct figures rows = WHERE(results->sheets[SHEET_RESULTS], .system = system, .task = task);
     FOR_EACH(row, rows)
         if (!isnan(row->value))
             return;
@@ -171,25 +164,25 @@ static void note_task(struct results *results, enum task task, const char *syste
 
 void add_caveats(struct audit *audit)
 {
+    struct results *results = &audit->findings.results;
     const struct settings *settings = audit->dossier.settings;
-    warn_of_trials(audit);
-    warn_of_labels(audit);
-    warn_of_figures(audit);
+    warn_of_trials(results, &audit->dossier);
+    warn_of_labels(results, &audit->dossier);
+    warn_of_figures(results);
     for (enum task task = 1; task < TASK_COUNT; task++)
         for (size_t s = 0; s < settings->system_count; s++)
-            note_task(&audit->findings.results, task, settings->systems[s].name);
-    warn_of_attackers(audit);
+            note_task(results, task, settings->systems[s].name);
+    warn_of_attackers(results, &audit->dossier);
     if (settings->system_count == 1)
-        add_not_tested(&audit->findings.results, "Any anonymisation: no system was given.");
+        add_not_tested(results, "Any anonymisation: no system was given.");
     if (settings->attribute_count == 0)
-        add_not_tested(&audit->findings.results,
-                       "Differences between groups of speakers: no --by was given.");
+        add_not_tested(results, "Differences between groups of speakers: no --by was given.");
     for (size_t s = 1; s < settings->system_count; s++)
         if (!settings->systems[s].corpora[PART_TEST])
             add_not_tested(
-                &audit->findings.results,
+                results,
                 "The audio of %s, which was not given. Silent or broken output would look private.",
                 settings->systems[s].name);
-    audit->own_warnings = audit->findings.results.warnings.count;
+    audit->own_warnings = results->warnings.count;
     add_problems(audit);
 }

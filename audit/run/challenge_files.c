@@ -11,22 +11,22 @@
 #include <string.h>
 
 /* A retrained model may share a pretrained one's name. */
-static vl_status model_folder(const struct audit *audit, size_t model, const char *folder,
+static vl_status model_folder(const struct dossier *dossier, size_t model, const char *folder,
                               char path[PATH_MAX])
 {
-    const struct audit_model *used = &audit->dossier.settings->models[model];
+    const struct audit_model *used = &dossier->settings->models[model];
     return path_printf(path, "%s/voiceprivacy/%s%s", folder, used->name,
                        used->retrained_for ? "_retrained" : "");
 }
 
-static vl_status write_list(const struct audit *audit, const struct challenge_scores *scored,
+static vl_status write_list(const struct dossier *dossier, const struct challenge_scores *scored,
                             size_t index, const char *base)
 {
-    const struct challenge_list *list = &audit->dossier.challenge.lists[index];
-    const struct design *design = &audit->dossier.plans[TRAIT_SPEAKER].designs[DESIGN_MAIN];
+    const struct challenge_list *list = &dossier->challenge.lists[index];
+    const struct design *design = &dossier->plans[TRAIT_SPEAKER].designs[DESIGN_MAIN];
     char suffix[PATH_MAX] = "", folder[PATH_MAX], path[PATH_MAX];
     if (scored->system != ORIGINAL)
-        TRY(path_printf(suffix, "_%s", audit->dossier.settings->systems[scored->system].name));
+        TRY(path_printf(suffix, "_%s", dossier->settings->systems[scored->system].name));
     TRY(path_printf(folder, "%s/%s%s-%s%s", base, list->enrol_folder,
                     scored->anonymised_enrolment ? suffix : "", list->folder, suffix));
 
@@ -35,8 +35,8 @@ static vl_status write_list(const struct audit *audit, const struct challenge_sc
     TRY(output_open(&output, path, ACCESS_USUAL));
     for (size_t i = list->first; i < list->first + list->count; i++)
         fprintf(output.stream, "%s %s %.9g\n",
-                enrolment_name(design, &audit->dossier.cohort, design->pairs[i].enrolment),
-                audit->dossier.cohort.id.names[design->pairs[i].test], scored->scores[i]);
+                enrolment_name(design, &dossier->cohort, design->pairs[i].enrolment),
+                dossier->cohort.id.names[design->pairs[i].test], scored->scores[i]);
     TRY(output_close(&output, VL_OK));
 
     TRY(path_printf(path, "%s/EER", folder));
@@ -91,9 +91,9 @@ vl_status write_challenge_files(const struct audit *audit, const char *folder)
     char base[PATH_MAX];
     for (size_t i = 0; i < audit->findings.challenge_score_count; i++) {
         const struct challenge_scores *scored = &audit->findings.challenge_scores[i];
-        TRY(model_folder(audit, scored->model, folder, base));
+        TRY(model_folder(&audit->dossier, scored->model, folder, base));
         for (size_t l = 0; l < audit->dossier.challenge.count; l++)
-            TRY(write_list(audit, scored, l, base));
+            TRY(write_list(&audit->dossier, scored, l, base));
         if (scored->system == ORIGINAL || scored->anonymised_enrolment)
             TRY(write_table(audit, scored->model, scored->system, base));
     }

@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-static struct corpus *original_of(const struct audit *audit)
+static struct corpus *original_of(const struct dossier *dossier)
 {
-    return &audit->dossier.corpora[ORIGINAL][PART_TEST];
+    return &dossier->corpora[ORIGINAL][PART_TEST];
 }
 
-static vl_status open_models(struct audit *audit)
+static vl_status open_models(struct dossier *dossier)
 {
-    const struct settings *settings = audit->dossier.settings;
+    const struct settings *settings = dossier->settings;
     for (size_t m = 0; m < settings->model_count; m++)
         if (settings->models[m].source)
             TRY(vl_model_open(settings->models[m].source, settings->precision,
-                              &audit->dossier.models[m]));
+                              &dossier->models[m]));
     return VL_OK;
 }
 
@@ -35,8 +35,7 @@ static vl_status record_labels(struct audit *audit, size_t system, enum part par
             sha256_update(&hash, strlen(text) + 1, (const uint8_t *)text);
         }
     }
-    const char *name = part_name(audit, system, part);
-    return record_input(audit, name ? pool_printf(&audit->pool, "labels of %s", name) : NULL,
+    return record_input(audit, SAY(audit, "labels of %s", part_name(audit, system, part)),
                         audit->dossier.settings->systems[system].corpora[part],
                         digest_finish(&hash));
 }
@@ -62,7 +61,7 @@ static vl_status read_original(struct audit *audit)
 {
     const struct settings *settings = audit->dossier.settings;
     const char *path = settings->systems[ORIGINAL].corpora[PART_TEST];
-    struct corpus *corpus = original_of(audit);
+    struct corpus *corpus = original_of(&audit->dossier);
     corpus->name = path;
     TRY(challenge_find(&audit->pool, path, &audit->dossier.challenge));
     if (audit->dossier.challenge.count > 0)
@@ -108,11 +107,11 @@ static vl_status read_part(struct audit *audit, size_t s, enum part part)
         TRY(challenge_read_copy(&audit->pool, &audit->dossier.challenge, system->name, path,
                                 audit->reading, audit->problems, corpus));
         corpus->name = path;
-        return corpus_match(original_of(audit), corpus, audit->problems);
+        return corpus_match(original_of(&audit->dossier), corpus, audit->problems);
     }
     TRY(corpus_read(path, audit->reading, audit->problems, corpus));
     TRY(require_speakers(audit, corpus));
-    TRY(require_strangers(&audit->pool, original_of(audit), corpus));
+    TRY(require_strangers(&audit->pool, original_of(&audit->dossier), corpus));
     return record_labels(audit, s, part);
 }
 
@@ -137,20 +136,20 @@ static vl_status read_validation(struct audit *audit, size_t system)
     return record_file(audit, "validation scores", path);
 }
 
-static bool runs_on(const struct audit *audit, size_t model, size_t system, enum part part)
+static bool runs_on(const struct dossier *dossier, size_t model, size_t system, enum part part)
 {
-    const struct settings *settings = audit->dossier.settings;
-    return audit->dossier.models[model] && model_applies(&settings->models[model], system) &&
+    const struct settings *settings = dossier->settings;
+    return dossier->models[model] && model_applies(&settings->models[model], system) &&
            settings->systems[system].corpora[part] &&
-           (part == PART_TEST || model_gives(&audit->dossier, model, OUTPUT_EMBEDDINGS));
+           (part == PART_TEST || model_gives(dossier, model, OUTPUT_EMBEDDINGS));
 }
 
 /* Anonymised audio is checked even if no model runs on it, as what was imported came from it. */
-static bool needs_checking(const struct audit *audit, size_t system, enum part part)
+static bool needs_checking(const struct dossier *dossier, size_t system, enum part part)
 {
-    const struct settings *settings = audit->dossier.settings;
+    const struct settings *settings = dossier->settings;
     for (size_t m = 0; m < settings->model_count; m++)
-        if (runs_on(audit, m, system, part))
+        if (runs_on(dossier, m, system, part))
             return true;
     for (size_t s = 1; part != PART_FIT && s < settings->system_count; s++)
         if ((system == ORIGINAL || system == s) && settings->systems[s].corpora[part])
@@ -162,31 +161,30 @@ static vl_status check_audio(struct audit *audit, size_t system, enum part part)
 {
     struct corpus *corpus = &audit->dossier.corpora[system][part];
     const char *name = part_name(audit, system, part);
-    if (!name)
-        return FAIL_MEMORY();
+
     double min_seconds = 0;
     for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
-        if (runs_on(audit, m, system, part))
+        if (runs_on(&audit->dossier, m, system, part))
             min_seconds = fmax(min_seconds, model_info(audit->dossier.models[m])->min_seconds);
 
-    TRY(announce(audit, "checking %s", name));
+    ANNOUNCE(audit, "checking %s", name);
     TRY(corpus_check(corpus, min_seconds, audit->dossier.running->threads,
                      audit->dossier.running->watcher, audit->problems));
     if (system != ORIGINAL && part != PART_FIT)
-        TRY(corpus_check_changed(original_of(audit), corpus, audit->problems));
-    return record_input(audit, pool_printf(&audit->pool, "audio of %s", name),
+        TRY(corpus_check_changed(original_of(&audit->dossier), corpus, audit->problems));
+    return record_input(audit, SAY(audit, "audio of %s", name),
                         audit->dossier.settings->systems[system].corpora[part],
                         corpus_digest(corpus));
 }
 
 /* Marks an utterance bad in every matched corpus if it is in any. */
-static void share_exclusions(struct audit *audit)
+static void share_exclusions(struct dossier *dossier)
 {
-    const struct corpus *original = original_of(audit);
+    const struct corpus *original = original_of(dossier);
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t s = 1; s < audit->dossier.settings->system_count; s++) {
+        for (size_t s = 1; s < dossier->settings->system_count; s++) {
             for (enum part part = PART_TEST; part <= PART_ENROL; part++) {
-                const struct corpus *copy = &audit->dossier.corpora[s][part];
+                const struct corpus *copy = &dossier->corpora[s][part];
                 for (size_t i = 0; i < copy->count; i++)
                     copy->utterances[i].bad = original->utterances[i].bad |=
                         copy->utterances[i].bad;
@@ -208,7 +206,7 @@ vl_status audit_read(struct audit *audit)
         !audit->dossier.validation_eers)
         return FAIL_MEMORY();
 
-    TRY(open_models(audit));
+    TRY(open_models(&audit->dossier));
     TRY(read_original(audit));
     for (size_t s = 0; s < systems; s++) {
         for (enum part part = 0; s != ORIGINAL && part < PART_COUNT; part++)
@@ -220,9 +218,9 @@ vl_status audit_read(struct audit *audit)
         TRY(import_outputs(audit, &settings->imports[i]));
     for (size_t s = 0; s < systems; s++)
         for (enum part part = 0; part < PART_COUNT; part++)
-            if (needs_checking(audit, s, part))
+            if (needs_checking(&audit->dossier, s, part))
                 TRY(check_audio(audit, s, part));
-    share_exclusions(audit);
+    share_exclusions(&audit->dossier);
     return VL_OK;
 }
 
@@ -261,9 +259,8 @@ static vl_status run_model(struct audit *audit, size_t m, size_t system, enum pa
 {
     struct corpus *corpus = &audit->dossier.corpora[system][part];
     const char *name = part_name(audit, system, part);
-    if (!name)
-        return FAIL_MEMORY();
-    TRY(announce(audit, "%s on %s", audit->dossier.settings->models[m].name, name));
+
+    ANNOUNCE(audit, "%s on %s", audit->dossier.settings->models[m].name, name);
     if (audit->dossier.running->shard.count > 0)
         return extract_each(audit->dossier.models[m], corpus, audit->dossier.running,
                             audit->problems, NULL, NULL);
@@ -279,8 +276,8 @@ vl_status audit_extract(struct audit *audit)
     for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
         for (size_t s = 0; s < audit->dossier.settings->system_count; s++)
             for (enum part part = 0; part < PART_COUNT; part++)
-                if (runs_on(audit, m, s, part))
+                if (runs_on(&audit->dossier, m, s, part))
                     TRY(run_model(audit, m, s, part));
-    share_exclusions(audit);
+    share_exclusions(&audit->dossier);
     return VL_OK;
 }

@@ -32,77 +32,77 @@ static json_t *texts(const char *const *strings, size_t count)
     return array;
 }
 
-static const char *pairs_of(const struct audit *audit)
+static const char *pairs_of(const struct dossier *dossier)
 {
-    const struct settings *settings = audit->dossier.settings;
-    if (settings->trials || audit->dossier.challenge.count > 0)
+    const struct settings *settings = dossier->settings;
+    if (settings->trials || dossier->challenge.count > 0)
         return settings->trials ? "listed" : "voiceprivacy";
     return settings->pairs == PAIRS_SAMPLED ? "sampled" : pairs_names[settings->pairs];
 }
 
-static json_t *describe_settings(const struct audit *audit)
+static json_t *describe_settings(const struct dossier *dossier)
 {
-    const struct settings *settings = audit->dossier.settings;
+    const struct settings *settings = dossier->settings;
     const struct trial_rules *rules = &settings->rules;
     /* clang-format off */
     return json_pack("{ss sI ss sb sb sb sb sI sI sI ss sI ss sb sb ss so sI sI}",
-        "pairs", pairs_of(audit),
+        "pairs", pairs_of(dossier),
         "pairs_per_class", (json_int_t)settings->quota,
         "impostors", impostors_names[rules->impostors],
         "exclude_recording", rules->exclude_recording,
         "exclude_text", rules->exclude_text,
         "same_speaker_accents", rules->same_speaker_accents,
         "own_copy", settings->own_copy,
-        "variations", (json_int_t)(audit->dossier.plans[TRAIT_SPEAKER].count - DESIGN_VARIATIONS),
-        "benchmark_speakers", (json_int_t)audit->benchmark.speakers,
-        "benchmark_trials", (json_int_t)audit->benchmark.trials,
+        "variations", (json_int_t)(dossier->plans[TRAIT_SPEAKER].count - DESIGN_VARIATIONS),
+        "benchmark_speakers", (json_int_t)dossier->benchmark.speakers,
+        "benchmark_trials", (json_int_t)dossier->benchmark.trials,
         "back_end", backend_names[settings->backend],
         "folds", (json_int_t)settings->folds,
-        "eer", eer_variant_names[eer_variant_of(&audit->dossier)],
+        "eer", eer_variant_names[eer_variant_of(dossier)],
         "nearest_threshold", settings->nearest_threshold,
         "nontargets_first", settings->nontargets_first,
         "words", words_names[settings->words],
-        "max_seconds", isinf(audit->dossier.running->max_seconds) ? text("inf")
-                                                          : number(audit->dossier.running->max_seconds),
+        "max_seconds", isinf(dossier->running->max_seconds) ? text("inf")
+                                                          : number(dossier->running->max_seconds),
         "replicates", (json_int_t)settings->replicates,
         "seed", (json_int_t)settings->seed);
     /* clang-format on */
 }
 
-static json_t *describe_systems(const struct audit *audit)
+static json_t *describe_systems(const struct dossier *dossier)
 {
     json_t *array = json_array();
-    for (size_t s = 0; s < audit->dossier.settings->system_count; s++) {
-        const struct system *system = &audit->dossier.settings->systems[s];
+    for (size_t s = 0; s < dossier->settings->system_count; s++) {
+        const struct system *system = &dossier->settings->systems[s];
         array = append(array, json_pack("{so ss sb sb}", "name", text(system->name), "level",
                                         level_names[system->level], "separate_enrolment",
-                                        has_separate_enrolment(&audit->dossier, s), "separate_fit",
+                                        has_separate_enrolment(dossier, s), "separate_fit",
                                         system->corpora[PART_FIT] != NULL));
     }
     return array;
 }
 
-static json_t *describe_models(const struct audit *audit)
+static json_t *describe_models(const struct dossier *dossier)
 {
-    const struct settings *settings = audit->dossier.settings;
+    const struct settings *settings = dossier->settings;
     json_t *array = json_array();
     for (size_t m = 0; m < settings->model_count; m++) {
-        const vl_model *open = audit->dossier.models[m];
+        const vl_model *open = dossier->models[m];
         size_t system = settings->models[m].retrained_for;
         array = append(
             array, json_pack("{so so sb sb so}", "name", text(settings->models[m].name), "sha256",
                              text(open ? model_info(open)->content_hash : NULL), "imported", !open,
-                             "standardised", is_standardised(&audit->dossier, m), "retrained_for",
+                             "standardised", is_standardised(dossier, m), "retrained_for",
                              text(system ? settings->systems[system].name : NULL)));
     }
     return array;
 }
 
-static json_t *describe_groupings(const struct audit *audit)
+static json_t *describe_groupings(const struct dossier *dossier)
 {
     json_t *array = json_array();
-    for (size_t d = 0; d < audit->dossier.division_count; d++)
-        array = append(array, text(audit->dossier.divisions[d].whole->name));
+    for (size_t d = 0; d < dossier->division_count; d++)
+        array = append(array, text(dossier->divisions[d].whole->name));
     return array;
 }
 
@@ -152,13 +152,13 @@ json_t *audit_record(const struct audit *audit)
         "arithmetic", ARITHMETIC_VERSION,
         "precision", precision_name(settings->precision),
         "command", texts(settings->arguments, settings->argument_count),
-        "settings", describe_settings(audit),
+        "settings", describe_settings(&audit->dossier),
         "corpus", "utterances", (json_int_t)cohort->count,
                   "speakers", (json_int_t)cohort->speaker.count,
                   "excluded", (json_int_t)(cohort->corpus->count - cohort->count),
-        "systems", describe_systems(audit),
-        "models", describe_models(audit),
-        "groupings", describe_groupings(audit),
+        "systems", describe_systems(&audit->dossier),
+        "models", describe_models(&audit->dossier),
+        "groupings", describe_groupings(&audit->dossier),
         "accent_labels", describe_mappings(audit),
         "inputs", describe_inputs(audit),
         "warnings", texts(results->warnings.items, results->warnings.count),

@@ -1,84 +1,15 @@
 #include "tools/commands.h"
 
 #include "audit/eval/eval.h"
-#include "base/lines.h"
-#include "results/results.h"
 
-#include <string.h>
+#include "report/terminal.h"
 
 enum { MAX_EVAL_REPLICATES = 100000 };
 
-/* NaN for a null. */
+/* 0 for a null. */
 static double number(const json_t *object, const char *key)
 {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static const char *text(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static void print_summary(const json_t *all)
-{
-    printf("trials      %.0f targets, %.0f non-targets", number(all, "targets"),
-           number(all, "nontargets"));
-    if (number(all, "speakers") > 0)
-        printf(", %.0f speakers", number(all, "speakers"));
-    printf("\nEER         %.3f%% (%s)", 100 * number(all, "eer"), text(all, "eer_variant"));
-    if (!isnan(number(all, "eer_low")))
-        printf(", 95%% interval %.2f to %.2f", 100 * number(all, "eer_low"),
-               100 * number(all, "eer_high"));
-    printf("\nROCCH-EER   %.3f%%\n", 100 * number(all, "eer_rocch"));
-    printf("minDCF      %.4f, normalised %.4f (target prior %g, costs %g and %g)\n",
-           number(all, "min_dcf"), number(all, "min_dcf_normalised"), number(all, "p_target"),
-           number(all, "c_fp"), number(all, "c_fn"));
-    printf("Cllr        %.4f bits\n", number(all, "cllr"));
-    printf("min Cllr    %.4f bits\n", number(all, "min_cllr"));
-    if (isnan(number(all, "d_sys")))
-        printf("D_sys       not computed: it needs 20 targets\n");
-    else
-        printf("D_sys       %.4f (plain sum %.4f, of which noise gives about %.4f)\n",
-               number(all, "d_sys"), number(all, "d_sys_sum"), number(all, "d_sys_floor"));
-    printf("ZEBRA       %.4f bits expected; worst case %.3f, tag %s\n", number(all, "zebra_dece"),
-           number(all, "zebra_worst"), text(all, "zebra_tag"));
-}
-
-static void print_cell(double value, int width, int decimals)
-{
-    if (isnan(value))
-        printf("%*s", width, "-");
-    else
-        printf("%*.*f", width, decimals, value);
-}
-
-static void print_grouping(const json_t *grouping)
-{
-    const json_t *groups = json_object_get(grouping, "groups");
-    printf(
-        "\nspeakers  targets   EER %%     low    high       p    bias  at EER  FPR ratio  FNR ratio"
-        "  group\n");
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *row = json_array_get(groups, i);
-        print_cell(number(row, "speakers"), 8, 0);
-        print_cell(number(row, "targets"), 9, 0);
-        print_cell(100 * number(row, "eer"), 8, 2);
-        print_cell(100 * number(row, "eer_low"), 8, 2);
-        print_cell(100 * number(row, "eer_high"), 8, 2);
-        print_cell(number(row, "p"), 8, 3);
-        print_cell(number(row, "subgroup_bias"), 8, 3);
-        print_cell(number(row, "subgroup_bias_eer"), 8, 3);
-        print_cell(number(row, "fpr_ratio"), 11, 3);
-        print_cell(number(row, "fnr_ratio"), 11, 3);
-        bool ok = same(text(row, "status"), statuses[STATUS_OK].name);
-        printf(ok ? "  %s\n" : "  %s (%s)\n", text(row, "group"), text(row, "status"));
-    }
-    if (!isnan(number(grouping, "garbe")))
-        printf("GARBE %.3f, fairness discrepancy rate %.3f. A bias below 1 is less protected.\n",
-               number(grouping, "garbe"), number(grouping, "fairness_discrepancy"));
-    if (json_is_true(json_object_get(grouping, "near_chance")))
-        printf("The least cost rejects nearly every trial, so only 'at EER' tells groups apart.\n");
+    return json_number_value(json_object_get(object, key));
 }
 
 static void print_notices(const struct call *call, const json_t *all)
@@ -101,7 +32,7 @@ static void print_notices(const struct call *call, const json_t *all)
 
 static enum exit_code print_result(const struct call *call, const char *path, json_t *result)
 {
-    if (isnan(number(result, "eer"))) {
+    if (json_is_null(json_object_get(result, "eer"))) {
         exit_with(FAIL(VL_ERROR_FORMAT, "%s: there are no %s trials, so nothing can be measured",
                        path, number(result, "targets") == 0 ? "target" : "non-target"));
         return EXIT_TOO_LITTLE_DATA;
@@ -109,33 +40,15 @@ static enum exit_code print_result(const struct call *call, const char *path, js
     print_notices(call, result);
     if (call->json)
         return exit_with(print_json(json_incref(result)));
-    print_summary(result);
-    const json_t *groupings = json_object_get(result, "groupings");
-    for (size_t i = 0; i < json_array_size(groupings); i++)
-        print_grouping(json_array_get(groupings, i));
+    print_evaluation(stdout, result);
     return EXIT_OK;
-}
-
-static vl_status read_attributes(struct pool *pool, struct string_list by,
-                                 struct eval_settings *settings)
-{
-    for (size_t i = 0; i < by.count; i++) {
-        char *rest = pool_strdup(pool, by.items[i]);
-        if (!rest)
-            return VL_ERROR_MEMORY;
-        while (rest) {
-            if (settings->by_count == MAX_EVAL_ATTRIBUTES)
-                return FAIL(VL_ERROR_ARGUMENT, "--by takes at most %d columns",
-                            MAX_EVAL_ATTRIBUTES);
-            settings->by[settings->by_count++] = trim(strsep(&rest, ","));
-        }
-    }
-    return VL_OK;
 }
 
 static vl_status check_settings(const struct eval_settings *settings, long replicates)
 {
     struct costs costs = settings->bias.costs;
+    if (settings->by_count > MAX_EVAL_ATTRIBUTES)
+        return FAIL(VL_ERROR_ARGUMENT, "--by takes at most %d columns", MAX_EVAL_ATTRIBUTES);
     if (settings->by_count > 0 && !settings->speakers)
         return FAIL(VL_ERROR_ARGUMENT, "--by needs --speakers");
     if (!(costs.target_prior > 0 && costs.target_prior < 1))
@@ -151,7 +64,7 @@ static enum exit_code run(struct call *call)
 {
     struct eval_settings settings = {.bias.costs = DEFAULT_COSTS};
     struct costs *costs = &settings.bias.costs;
-    struct string_list by = {0};
+    struct string_list by = {0}, words;
     const char *variant = eer_variant_names[EER_INTERPOLATED];
     long replicates = DEFAULT_REPLICATES, seed = 0;
     bool split_ties = false;
@@ -180,8 +93,11 @@ static enum exit_code run(struct call *call)
     parse_options(call, flags, COUNT_OF(flags));
     if (call->operands.count != 1)
         return usage_error(call, "eval takes one score list");
+    if (split_words(&call->pool, &by, &words) != VL_OK)
+        return exit_with(VL_ERROR_MEMORY);
+    settings.by = words.items;
+    settings.by_count = words.count;
     if (find_eer_variant(variant, &settings.variant) != VL_OK ||
-        read_attributes(&call->pool, by, &settings) != VL_OK ||
         check_settings(&settings, replicates) != VL_OK)
         return usage_error(call, "%s", vl_last_error());
     settings.scores = call->operands.items[0];
