@@ -61,7 +61,9 @@ typedef struct vl_model vl_model;
  *
  * The file is mapped: while it is open, replace it only by renaming. The first use of an integer
  * precision stores quantised weights beside the catalogue's models, or failing that keeps them in
- * memory. Any thread may call this at any time. On failure *model is NULL. */
+ * memory. A file that is new or has changed is first read through and checked against its hash.
+ * That is noted beside the catalogue's models, or failing that under TMPDIR, and not repeated.
+ * Any thread may call this at any time. On failure *model is NULL. */
 VL_API vl_status vl_model_open(const char *name, vl_precision precision, vl_model **model);
 
 /* Destroy the model's contexts first. NULL is allowed. */

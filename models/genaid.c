@@ -96,6 +96,7 @@ void bind_genaid(struct binder *binder, struct network *network)
         .embedding_size = size,
         .label_count = classes,
         .labels = config_names(binder, "labels", classes, "accent_encoder.txt"),
+        .attribute = "accent",
         .encoder = &net->encoder,
     };
 }

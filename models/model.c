@@ -4,7 +4,7 @@
 #include "models/architecture.h"
 #include "weights/catalogue.h"
 #include "weights/quantised.h"
-#include "weights/safetensors.h"
+#include "weights/verified.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,12 +13,6 @@
 const char *precision_name(vl_precision precision)
 {
     return precision == VL_INT8 ? "int8" : precision == VL_INT16 ? "int16" : "fp32";
-}
-
-static const char *metadata_text(const vl_model *model, const char *key)
-{
-    const char *text = json_string_value(json_object_get(model->metadata, key));
-    return text ? text : "";
 }
 
 static vl_status bind(vl_model *model, const struct architecture *architecture, const char *config,
@@ -54,31 +48,17 @@ static vl_status bind_seeded(vl_model *model, const struct architecture *archite
     return bind(model, architecture, config, NULL);
 }
 
-static vl_status bind_converted(vl_model *model)
+static vl_status bind_converted(vl_model *model, const struct file_state *unverified)
 {
-    struct tensor_set tensors;
-    if (safetensors_parse(model->file.bytes, model->file.size, &model->pool, &tensors,
-                          &model->metadata) != VL_OK)
-        return FAIL(VL_ERROR_FORMAT,
-                    "not a converted model, or a damaged one (%s); make one with `voxleak convert` "
-                    "or `voxleak pull`",
-                    vl_last_error());
-    if (strcmp(metadata_text(model, "format"), MODEL_FORMAT) != 0)
-        return FAIL(VL_ERROR_FORMAT, "not a converted model; make one with `voxleak convert`");
-    if (strcmp(metadata_text(model, "version"), MODEL_FORMAT_VERSION) != 0)
-        return FAIL(VL_ERROR_FORMAT,
-                    "its format version is '%s', and this voxleak reads " MODEL_FORMAT_VERSION
-                    "; update voxleak",
-                    metadata_text(model, "version"));
-
-    /* The hash becomes part of file names. */
-    const char *hash = metadata_text(model, "content_hash");
-    const size_t digits = sizeof model->content_hash.hex - 1;
-    if (strlen(hash) != digits || strspn(hash, "0123456789abcdef") != digits)
-        return FAIL(VL_ERROR_FORMAT, "its content hash is damaged; convert or pull it again");
-    memcpy(model->content_hash.hex, hash, digits);
-    return bind(model, architecture_find(metadata_text(model, "architecture")),
-                metadata_text(model, "config"), &tensors);
+    struct converted *converted = &model->converted;
+    TRY(converted_parse(model->file, &model->pool, converted));
+    if (unverified) {
+        TRY(converted_verify(converted, &model->pool));
+        record_verified(unverified);
+    }
+    model->content_hash = converted->content_hash;
+    return bind(model, architecture_find(converted->architecture), converted->config,
+                &converted->tensors);
 }
 
 static vl_status open_whole(vl_model *model, const char *name)
@@ -99,8 +79,9 @@ static vl_status open_whole(vl_model *model, const char *name)
         return FAIL(VL_ERROR_FILE,
                     "%s is neither a model's name nor a file; `voxleak models` lists the names",
                     name);
-    TRY(mapping_open(path, &model->file));
-    return blame(path, bind_converted(model));
+    struct file_state state;
+    TRY(map_with_state(path, &model->file, &state));
+    return blame(path, bind_converted(model, was_verified(&state) ? NULL : &state));
 }
 
 static vl_status open_named(vl_model *model, const char *name)
@@ -145,6 +126,7 @@ static vl_status conclude(vl_model **model, vl_status status)
     }
     const struct network *network = &(*model)->network;
     (*model)->info.resamples_at_hq = network->waveform.resampler == RESAMPLER_SOXR_HQ;
+    (*model)->info.attribute = network->attribute;
     (*model)->info.min_seconds = (double)network->min_samples / MODEL_RATE;
     (*model)->info.max_seconds =
         network->waveform.max_seconds > 0 ? network->waveform.max_seconds : INFINITY;
@@ -155,6 +137,13 @@ vl_status vl_model_open(const char *name, vl_precision precision, vl_model **mod
 {
     TRY(begin(name, precision, model));
     return conclude(model, open_named(*model, name));
+}
+
+vl_status model_open_unverified(const char *path, vl_precision precision, vl_model **model)
+{
+    TRY(begin(path, precision, model));
+    vl_status status = mapping_open(path, &(*model)->file);
+    return conclude(model, status == VL_OK ? bind_converted(*model, NULL) : status);
 }
 
 vl_status model_open_seeded(const char *name, enum model_size size, vl_precision precision,
@@ -172,7 +161,7 @@ void vl_model_close(vl_model *model)
     if (!model)
         return;
     json_decref(model->config);
-    json_decref(model->metadata);
+    json_decref(model->converted.metadata);
     mapping_close(&model->file);
     mapping_close(&model->quantised_file);
     pool_free(&model->pool);
@@ -210,14 +199,15 @@ json_t *model_describe(const vl_model *model)
     json_t *labels = json_array();
     for (size_t i = 0; i < model->network.label_count; i++)
         json_array_append_new(labels, json_string(model->network.labels[i]));
-    json_t *sources = json_loads(metadata_text(model, "sources"), 0, NULL);
-    return json_pack("{s:o?, s:s, s:b, s:s, s:I, s:o, s:b, s:f, s:o?, s:I, s:i, s:s, s:o, s:o}",
-                     "name", json_string(info->name), "architecture", info->architecture, "probe",
-                     info->is_probe, "precision", precision_name(info->precision), "embedding_size",
-                     (json_int_t)model->network.embedding_size, "labels", labels, "transcribes",
-                     vl_model_transcribes(model), "min_seconds", info->min_seconds, "max_seconds",
-                     json_real(info->max_seconds), "file_bytes", (json_int_t)model->file.size,
-                     "arithmetic_version", ARITHMETIC_VERSION, "content_hash", info->content_hash,
-                     "sources", sources ? sources : json_object(), "config",
-                     json_deep_copy(model->config));
+    json_t *sources = json_loads(
+        json_string_value(json_object_get(model->converted.metadata, "sources")), 0, NULL);
+    return json_pack(
+        "{s:o?, s:s, s:b, s:s, s:I, s:o, s:s?, s:b, s:f, s:o?, s:I, s:i, s:s, s:o, s:o}", "name",
+        json_string(info->name), "architecture", info->architecture, "probe", info->is_probe,
+        "precision", precision_name(info->precision), "embedding_size",
+        (json_int_t)model->network.embedding_size, "labels", labels, "predicts", info->attribute,
+        "transcribes", vl_model_transcribes(model), "min_seconds", info->min_seconds, "max_seconds",
+        json_real(info->max_seconds), "file_bytes", (json_int_t)model->file.size,
+        "arithmetic_version", ARITHMETIC_VERSION, "content_hash", info->content_hash, "sources",
+        sources ? sources : json_object(), "config", json_deep_copy(model->config));
 }

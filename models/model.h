@@ -20,6 +20,9 @@ struct model_info {
     bool resamples_at_hq; /* with soxr, audio that is not at MODEL_RATE */
     double min_seconds;   /* shorter audio is refused */
     double max_seconds;   /* longer audio is cut by default; INFINITY if it never is */
+
+    /* What a classifier predicts: "accent", "emotion", "language" or "unknown". Else NULL. */
+    const char *attribute;
 };
 
 const struct model_info *model_info(const vl_model *model);
@@ -29,6 +32,9 @@ json_t *model_describe(const vl_model *model);
 
 /* Reads a published model as the catalogue's `name`, and writes the converted file. */
 vl_status model_convert(const char *source, const char *name, const char *path);
+
+/* Opens a converted file whatever its content hash, so that a fuzzer gets past that check. */
+vl_status model_open_unverified(const char *path, vl_precision precision, vl_model **model);
 
 /* An architecture filled with seeded weights, for timing and for checking arithmetic. */
 enum model_size { FULL_SIZE, SMALL_SIZE };

@@ -22,6 +22,7 @@ struct network {
 
     size_t embedding_size, label_count, token_count;
     const char **labels, **tokens;
+    const char *attribute;         /* that the labels are values of */
     size_t blank;                  /* the token that stands for none */
     const struct encoder *encoder; /* if it has hidden states to probe */
 };

@@ -28,6 +28,7 @@ struct binder {
     bool *is_read;          /* for each published tensor */
     struct tensor *kept;    /* what a converted file will hold */
     size_t kept_count;
+    bool needs_latest_format;
     struct reducible {
         struct linear *layer;
         const char *name;

@@ -1,8 +1,10 @@
 #include "weights/quantised.h"
 
 #include "weights/safetensors.h"
+#include "weights/verified.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { ALIGNMENT = 64 };
 
@@ -74,11 +76,12 @@ static struct tensor *describe(struct binder *binder, vl_precision wanted)
 }
 
 /* Whether the file holds all the tensors; if so they now point into it. */
-static bool map_stored(const char *path, struct tensor *tensors, size_t count, struct mapping *file)
+static bool map_stored(const char *path, struct tensor *tensors, size_t count, struct mapping *file,
+                       struct file_state *state)
 {
     struct pool pool = {0};
     struct tensor_set set;
-    bool is_whole = mapping_open(path, file) == VL_OK &&
+    bool is_whole = map_with_state(path, file, state) == VL_OK &&
                     safetensors_parse(file->bytes, file->size, &pool, &set, NULL) == VL_OK;
     for (size_t i = 0; is_whole && i < count; i++) {
         const struct tensor *found = tensor_find(&set, tensors[i].name);
@@ -111,6 +114,24 @@ static vl_status make(struct binder *binder, vl_precision wanted, struct tensor 
     return VL_OK;
 }
 
+/* Whether the file holds exactly these values; if so it is recorded as verified. */
+static bool verify_stored(struct binder *binder, const char *path, const struct tensor *made,
+                          size_t count)
+{
+    struct mapping file = {0};
+    struct file_state state;
+    struct tensor *stored = bind_memory(binder, count, sizeof *stored);
+    bool is_sound = stored && map_stored(path, memcpy(stored, made, count * sizeof *made), count,
+                                         &file, &state);
+    for (size_t i = 0; is_sound && i < count; i++)
+        is_sound =
+            memcmp(stored[i].data, made[i].data, made[i].shape[0] * dtype_size(made[i].dtype)) == 0;
+    if (is_sound)
+        record_verified(&state);
+    mapping_close(&file);
+    return is_sound;
+}
+
 vl_status quantise_layers(struct binder *binder, vl_precision precision, const char *key,
                           struct mapping *file)
 {
@@ -123,10 +144,14 @@ vl_status quantise_layers(struct binder *binder, vl_precision precision, const c
     char folder[PATH_MAX], path[PATH_MAX];
     bool has_place = key && models_folder(folder) == VL_OK &&
                      path_printf(path, "%s/quantised/%s.safetensors", folder, key) == VL_OK;
-    if (!has_place || !map_stored(path, tensors, count, file)) {
+    struct file_state state;
+    if (!has_place || !map_stored(path, tensors, count, file, &state) || !was_verified(&state)) {
+        mapping_close(file);
         TRY(make(binder, precision, tensors));
-        if (has_place) /* if this fails, the next opening only takes longer */
-            safetensors_write(path, tensors, count, NULL);
+        /* If storing fails, the next opening only takes longer. */
+        if (has_place && !verify_stored(binder, path, tensors, count) &&
+            safetensors_write(path, tensors, count, NULL) == VL_OK)
+            verify_stored(binder, path, tensors, count);
     }
     for (size_t i = 0; i < binder->reducible_count; i++) {
         struct linear *layer = binder->reducible[i].layer;

@@ -7,7 +7,7 @@
 
 /* Points the binder's reducible layers at integer weights. They are kept in the models folder
  * under `key`, and mapped into *file. With no key, or a folder that cannot be written, they stay
- * in the binder's pool. */
+ * in the binder's pool. A stored copy that has changed is compared with a new one. */
 vl_status quantise_layers(struct binder *binder, vl_precision precision, const char *key,
                           struct mapping *file);
 

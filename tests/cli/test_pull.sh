@@ -23,7 +23,7 @@ test_pull_follows_redirects_converts_and_states_the_licence() {
     start_hub redirect
     HF_ENDPOINT=$HUB_URL/ exits 0 "no hash is known" voxleak pull w-nt
     holds stdout CC-BY-SA-3.0
-    same "$(ls -A home/models)" w-nt.safetensors
+    same "$(ls -A -I .verified home/models)" w-nt.safetensors
     voxleak convert "$FIXTURES/models/w-nt" --as w-nt -o local.safetensors >/dev/null
     cmp local.safetensors home/models/w-nt.safetensors
     voxleak models >listed
@@ -44,7 +44,7 @@ test_each_branch_has_its_own_name_and_one_failure_stops_no_other() {
     cp -r hub/$WNT/main hub/$WNT/wnta64
     exits 1 "w-nt-128: config.json: the download failed" voxleak pull w-nt-128 w-nt-64
     holds stderr 404
-    same "$(ls -A home/models)" w-nt-64.safetensors
+    same "$(ls -A -I .verified home/models)" w-nt-64.safetensors
     voxleak trace -m w-nt-64 "$FIXTURES/audio/short.wav" >/dev/null
 }
 
@@ -88,7 +88,7 @@ test_a_failed_pull_keeps_the_installed_model_and_clears_old_downloads() {
     touch home/models/.download/.left.partial
     exits 1 "the download failed" voxleak pull --force w-nt
     cmp before home/models/w-nt.safetensors
-    same "$(ls -A home/models)" w-nt.safetensors
+    same "$(ls -A -I .verified home/models)" w-nt.safetensors
 }
 
 test_proxy_variables_are_honoured() {

@@ -3,7 +3,7 @@
  *
  *     head -c $((8 + $(od -An -tu8 -N8 FILE))) FILE | tail -c +9 */
 #include "base/random.h"
-#include "base/status.h"
+#include "models/model.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <ctype.h>
@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     vl_model *model;
     vl_context *context = NULL;
-    if (vl_model_open(write_model(data, size), (vl_precision)(size % 3), &model) == VL_OK &&
+    if (model_open_unverified(write_model(data, size), (vl_precision)(size % 3), &model) == VL_OK &&
         vl_context_create(model, 1, &context) == VL_OK)
         vl_run(context, values, SAMPLE_COUNT, 16000);
     vl_context_destroy(context);
