@@ -64,3 +64,9 @@ vl_status names_add(struct names *names, const char *name, uint32_t *number)
     *number = *slot - 1;
     return VL_OK;
 }
+
+void keep_first(const char **first, const char *text)
+{
+    if (!*first || strcmp(text, *first) < 0)
+        *first = text;
+}

@@ -19,6 +19,9 @@ struct names {
 /* Gives the number of `name`, copying it in if it is new. */
 vl_status names_add(struct names *names, const char *name, uint32_t *number);
 
+/* Keeps the first in strcmp order, so that an example does not depend on the order of a list. */
+void keep_first(const char **first, const char *text);
+
 /* For hash tables, not for secrets. A hash may be the seed of the next. */
 uint64_t hash_text(uint64_t seed, const char *text);
 

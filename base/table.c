@@ -44,7 +44,7 @@ char *column_name(char *heading)
 {
     heading = trim(heading + strspn(heading, ";#"));
     for (char *c = heading; *c; c++)
-        *c = (char)(*c == ' ' || *c == '-' ? '_' : tolower((unsigned char)*c));
+        *c = (char)(strchr(" -;=", *c) ? '_' : tolower((unsigned char)*c));
     if (strcmp(heading, "gender") == 0)
         memcpy(heading, "sex", sizeof "sex");
     if (strcmp(heading, "accents") == 0)

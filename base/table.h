@@ -35,8 +35,8 @@ vl_status table_read(struct pool *pool, const char *path, const char *keys, stru
 /* The column with the earliest of `names`, such as "path|wav", or NO_COLUMN. */
 int table_column(const struct table *table, const char *names);
 
-/* A heading or an attribute's name in its one spelling, in place: lower case, '_' for spaces and
- * hyphens, "sex" for "gender" and "accent" for "accents". */
+/* A heading or an attribute's name in its one spelling, in place: lower case, '_' for spaces,
+ * hyphens and the ';' and '=' of groups' names, "sex" for "gender" and "accent" for "accents". */
 char *column_name(char *heading);
 
 /* Whether `name` is one of `names`, such as "path|wav". */

@@ -18,6 +18,7 @@ vl_status inference_open(const struct call *call, enum product product, struct i
     if (inference->output_path && strcmp(inference->output_path, "-") == 0)
         inference->output_path = NULL;
     inference->product = product;
+    inference->batch.corpus.audio_only = true;
     TRY(batch_begin(call, &inference->batch));
     TRY(vl_model_open(inference->model_name, call->precision, &inference->model));
     const vl_model *model = inference->model;

@@ -139,7 +139,8 @@ vl_status challenge_read_original(struct pool *pool, struct challenge *challenge
         TRY(path ? corpus_read(path, options, problems, &challenge->parts[i]) : FAIL_MEMORY());
         TRY(append_part(corpus, &challenge->parts[i]));
     }
-    return corpus_settle(corpus, problems);
+    TRY(corpus_settle(corpus, problems));
+    return corpus_unify_labels(corpus, options, problems);
 }
 
 void challenge_free(struct challenge *challenge)
@@ -172,9 +173,11 @@ static bool has_copies(const struct challenge *challenge, const char *root, cons
 
 vl_status challenge_read_copy(struct pool *pool, const struct challenge *challenge,
                               const char *system, const char *where,
-                              const struct corpus_options *options, struct problems *problems,
+                              const struct corpus_options *reading, struct problems *problems,
                               struct corpus *corpus)
 {
+    struct corpus_options of_copies = *reading, *options = &of_copies;
+    options->is_system = options->audio_only = true;
     char named[PATH_MAX];
     TRY(path_printf(named, "_%s", system));
     const char *const guesses[][2] = {{where, named}, {where, ""}, {challenge->root, where}};

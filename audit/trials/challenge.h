@@ -35,7 +35,7 @@ vl_status challenge_read_original(struct pool *pool, struct challenge *challenge
  * is none of these, as when there is no challenge, it is read as any other corpus. */
 vl_status challenge_read_copy(struct pool *pool, const struct challenge *challenge,
                               const char *system, const char *where,
-                              const struct corpus_options *options, struct problems *problems,
+                              const struct corpus_options *reading, struct problems *problems,
                               struct corpus *corpus);
 
 void challenge_free(struct challenge *challenge);

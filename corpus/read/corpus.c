@@ -1,7 +1,6 @@
 #include "corpus/read/corpus.h"
 
 #include "base/lines.h"
-#include "base/table.h"
 #include "corpus/read/layouts.h"
 
 #include <ctype.h>
@@ -40,44 +39,6 @@ void corpus_free(struct corpus *corpus)
     free(corpus->utterances);
     pool_free(&corpus->pool);
     *corpus = (struct corpus){0};
-}
-
-/* A longer copy of an array of strings, filled up with "". */
-static const char **lengthen(struct pool *pool, const char **items, size_t count, size_t new_count)
-{
-    const char **longer = POOL_NEW(pool, const char *, new_count);
-    for (size_t i = 0; longer && i < new_count; i++)
-        longer[i] = i < count ? items[i] : "";
-    return longer;
-}
-
-vl_status corpus_widen(struct corpus *corpus, const struct attributes *more)
-{
-    struct attributes *own = &corpus->attributes;
-    size_t before = own->count;
-    const char **names = lengthen(&corpus->pool, own->names, before, before + more->count);
-    if (!names)
-        return VL_ERROR_MEMORY;
-    own->names = names;
-    for (size_t i = 0; i < more->count; i++)
-        if (attribute_index(own, more->names[i]) == NO_ATTRIBUTE)
-            names[own->count++] = more->names[i];
-    for (size_t i = 0; own->count > before && i < corpus->count; i++) {
-        const char ***values = &corpus->utterances[i].values;
-        if (!(*values = lengthen(&corpus->pool, *values, before, own->count)))
-            return VL_ERROR_MEMORY;
-    }
-    return VL_OK;
-}
-
-static const char **utterance_values(const void *utterances, size_t index)
-{
-    return ((const struct utterance *)utterances)[index].values;
-}
-
-static vl_status unify_attributes(const struct corpus *corpus)
-{
-    return unify_values(&corpus->attributes, corpus->count, utterance_values, corpus->utterances);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -151,43 +112,7 @@ vl_status corpus_settle(struct corpus *corpus, struct problems *problems)
         corpus->utterances[kept++] = *utterance;
     }
     corpus->count = kept;
-    return unify_attributes(corpus);
-}
-
-vl_status corpus_add_speakers(struct corpus *corpus, const char *path, struct problems *problems)
-{
-    struct speaker_table table;
-    TRY(speakers_read(&corpus->pool, path, &table));
-    TRY(corpus_widen(corpus, &table.attributes));
-    int columns[MAX_COLUMNS];
-    for (size_t i = 0; i < table.attributes.count; i++)
-        columns[i] = attribute_index(&corpus->attributes, table.attributes.names[i]);
-
-    size_t unlisted = 0;
-    const char *example = NULL;
-    for (size_t u = 0; u < corpus->count; u++) {
-        struct utterance *utterance = &corpus->utterances[u];
-        const struct speaker *speaker = speakers_find(&table, utterance->speaker);
-        if (!speaker && !utterance->bad && unlisted++ == 0)
-            example = utterance->speaker;
-        for (size_t i = 0; speaker && i < table.attributes.count; i++)
-            if (*speaker->values[i])
-                utterance->values[columns[i]] = speaker->values[i];
-    }
-    if (unlisted > 0)
-        TRY(problems_add(problems, PROBLEM_WARNING,
-                         "%s lacks the speakers of %zu of %zu utterances, such as '%s'", path,
-                         unlisted, corpus->count, example));
-    return unify_attributes(corpus);
-}
-
-void corpus_drop_bad(struct corpus *corpus)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < corpus->count; i++)
-        if (!corpus->utterances[i].bad)
-            corpus->utterances[kept++] = corpus->utterances[i];
-    corpus->count = kept;
+    return VL_OK;
 }
 
 vl_status utterance_problem(const struct corpus *corpus, struct utterance *utterance,

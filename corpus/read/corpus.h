@@ -42,6 +42,8 @@ struct corpus {
 struct corpus_options {
     bool allow_pipes;      /* run wav.scp commands that do more than decode one file */
     const char *data_root; /* for $data_root in a manifest; NULL takes the manifest's folder */
+    bool is_system;        /* a system's speech: `data_root` is only for what is not beside it */
+    bool audio_only;       /* its speakers will not be used, so doubts about them go unsaid */
 };
 
 /* Reads a manifest, a Kaldi folder, a folder of audio (LibriSpeech, VCTK and TIMIT with their
@@ -62,17 +64,15 @@ void corpus_free(struct corpus *corpus);
 /* NULL if there is no such utterance. */
 struct utterance *corpus_find(const struct corpus *corpus, const char *id);
 
-/* Adds the attributes in a speaker table. Where both give a value, the table's wins. */
+/* Adds the attributes in a speaker table. Where the two disagree it wins, with a warning. */
 vl_status corpus_add_speakers(struct corpus *corpus, const char *path, struct problems *problems);
 
 /* Rearranges a system's corpus so that its utterance i is the copy of the original's utterance i,
  * matched by id, then relative path, then unique stem. Each takes its original's id and labels,
- * whose strings stay the original's. One that is missing is bad; surplus ones get a notice. */
+ * whose strings stay the original's. One that is missing is bad; surplus ones get a notice.
+ * It fails if any copy is the very audio that the originals name. */
 vl_status corpus_match(const struct corpus *original, struct corpus *system,
                        struct problems *problems);
-
-/* Removes the bad utterances. Among matched corpora, first mark the same ones in each. */
-void corpus_drop_bad(struct corpus *corpus);
 
 /* Records a problem as "LIST:LINE: message". An error also marks the utterance bad. */
 PRINTF_LIKE(5)
@@ -82,6 +82,17 @@ vl_status utterance_problem(const struct corpus *corpus, struct utterance *utter
 
 /* Decodes an utterance from whichever source it has. Safe on several threads. */
 vl_status utterance_audio(const struct utterance *utterance, struct audio *audio);
+
+/* Whether two parts of one recording share a moment, or a channel. */
+static inline bool times_overlap(struct segment a, struct segment b)
+{
+    return (b.end == 0 || a.start < b.end) && (a.end == 0 || b.start < a.end);
+}
+
+static inline bool channels_overlap(struct segment a, struct segment b)
+{
+    return a.channel == b.channel || a.channel == 0 || b.channel == 0;
+}
 
 /* What messages call its audio: the path, else the id. */
 const char *utterance_name(const struct utterance *utterance);

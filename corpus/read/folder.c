@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/lines.h"
+#include "base/names.h"
 #include "base/table.h"
 
 #include <ctype.h>
@@ -17,7 +18,9 @@
 #include <string.h>
 
 /* Folders that hold the speakers' folders, and are not speakers themselves. */
-#define WRAPPERS "audio|wav|wavs|flac|mp3|clips"
+#define WRAPPERS "audio|wav|wavs|flac|mp3|clips|train|test|valid|validation|eval"
+/* These could also name a person, so they count only above other folders. */
+#define WRAPPERS_OF_FOLDERS WRAPPERS "|data|recordings|training|testing|dev|val|evaluation"
 
 enum { MAX_TABLE_DEPTH = 3 };
 
@@ -27,6 +30,8 @@ struct walk {
     const char *speaker_table; /* the name that the published layout gives it, or NULL */
     struct keyed_list chapter; /* LibriSpeech's latest transcripts */
     size_t second_microphones;
+    const char *nested;    /* the first place that has more folders below its speaker's */
+    const char *unclaimed; /* the first that has folders, none of which is a speaker */
 };
 
 /* An audio file's path in parts. A folder above the corpus's own is "". */
@@ -135,18 +140,45 @@ static vl_status label_timit(struct walk *walk, const struct file *file,
     return read_text(corpus, path, 2, &utterance->text);
 }
 
-static vl_status label_by_folder(struct corpus *corpus, struct utterance *utterance)
+static bool is_wrapper(const char *folder, bool holds_folders)
 {
-    const char *place = utterance->place;
-    for (const char *slash; (slash = strchr(place, '/')); place = slash + 1) {
-        const char *name = pool_strndup(&corpus->pool, place, (size_t)(slash - place));
-        if (!name)
-            return VL_ERROR_MEMORY;
-        if (!is_one_of(name, WRAPPERS)) {
-            utterance->speaker = name;
-            break;
-        }
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(folder, "/"), folder);
+    return is_one_of(column_name(name), holds_folders ? WRAPPERS_OF_FOLDERS : WRAPPERS);
+}
+
+static vl_status label_by_folder(struct walk *walk, struct utterance *utterance)
+{
+    const char *folder = utterance->place, *slash;
+    while ((slash = strchr(folder, '/')) && is_wrapper(folder, strchr(slash + 1, '/') != NULL))
+        folder = slash + 1;
+    if (!slash) {
+        if (folder > utterance->place)
+            keep_first(&walk->unclaimed, utterance->place);
+        return VL_OK;
     }
+    if (!(utterance->speaker = pool_strndup(&walk->corpus->pool, folder, (size_t)(slash - folder))))
+        return VL_ERROR_MEMORY;
+    bool is_voxceleb = matches(utterance->speaker, "id[0-9][0-9][0-9][0-9][0-9]");
+    if (strchr(slash + 1, '/') && !is_voxceleb)
+        keep_first(&walk->nested, utterance->place);
+    return VL_OK;
+}
+
+/* Nothing in a/b/c.wav says whether it is LANGUAGE/SPEAKER or SPEAKER/SESSION. */
+static vl_status warn_of_layout(const struct walk *walk, struct problems *problems)
+{
+    const struct corpus *corpus = walk->corpus;
+    for (size_t i = 0; walk->nested && i < corpus->count; i++)
+        if (corpus->utterances[i].place == walk->nested)
+            TRY(problems_add(problems, PROBLEM_WARNING,
+                             "%s: the speaker of %s is taken to be '%s', not a folder below that; "
+                             "if this is wrong, name a deeper folder or give a manifest",
+                             corpus->name, walk->nested, corpus->utterances[i].speaker));
+    if (walk->unclaimed)
+        TRY(problems_add(problems, PROBLEM_WARNING,
+                         "%s: %s has no speaker, as its folders name a format or a split",
+                         corpus->name, walk->unclaimed));
     return VL_OK;
 }
 
@@ -174,7 +206,7 @@ static vl_status add_file(struct walk *walk, const FTSENT *entry)
     return is_librispeech(&file) ? label_librispeech(walk, &file, utterance)
            : is_vctk(&file)      ? label_vctk(walk, &file, utterance)
            : is_timit(&file)     ? label_timit(walk, &file, utterance)
-                                 : label_by_folder(corpus, utterance);
+                                 : label_by_folder(walk, utterance);
 }
 
 static vl_status visit(struct walk *walk, FTS *tree, FTSENT *entry)
@@ -231,12 +263,15 @@ static vl_status add_speaker_table(const struct walk *walk, struct problems *pro
     return VL_OK;
 }
 
-vl_status folder_read(struct corpus *corpus, struct problems *problems)
+vl_status folder_read(struct corpus *corpus, const struct corpus_options *options,
+                      struct problems *problems)
 {
     struct walk walk = {.corpus = corpus};
     TRY(walk_tree(&walk));
     TRY(restore_extensions(corpus));
     TRY(corpus_settle(corpus, problems));
+    if (!options->audio_only)
+        TRY(warn_of_layout(&walk, problems));
     if (walk.speaker_table)
         TRY(add_speaker_table(&walk, problems));
     if (walk.second_microphones > 0)

@@ -47,7 +47,7 @@ static vl_status read_layout(struct corpus *corpus, const struct corpus_options 
     if (is_folder(path))
         return holds_file(path, "wav.scp") || holds_file(path, "utt2spk")
                    ? kaldi_read(corpus, path, options, problems)
-                   : folder_read(corpus, problems);
+                   : folder_read(corpus, options, problems);
     if (access(path, R_OK) != 0)
         return has_audio_extension(path)
                    ? single_read(corpus, false, problems) /* listed with the other bad files */
@@ -77,7 +77,7 @@ static vl_status read_input(const char *path, const struct corpus_options *optio
     if (corpus->count == 0)
         return FAIL(VL_ERROR_FORMAT, "%s: %s", path,
                     is_folder(path) ? "no audio files or utterances in it" : "it lists no audio");
-    return VL_OK;
+    return corpus_unify_labels(corpus, options, problems);
 }
 
 vl_status corpus_read(const char *path, const struct corpus_options *options,

@@ -4,19 +4,21 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/table.h"
+#include "corpus/read/locate.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PIPE_WORDS = 16, MAX_ROOT_DEPTH = 3 };
+enum { MAX_PIPE_WORDS = 16 };
 
 struct kaldi {
     struct corpus *corpus;
     const char *folder;
     const struct corpus_options *options;
     struct problems *problems;
+    struct locator locator;
     struct keyed_list recordings, segments,
         speakers; /* the path is NULL if there is no such file */
 };
@@ -59,23 +61,18 @@ static const char *decoded_file(const char *command, char copy[PATH_MAX])
 
 /* Kaldi's paths start at the recipe's working directory. That is tried first, then the folder
  * itself and those above it, so that the folder works from anywhere. */
-static const char *locate(const struct kaldi *kaldi, const char *path)
+static vl_status find_bases(struct kaldi *kaldi)
 {
     struct pool *pool = &kaldi->corpus->pool;
-    if (path[0] != '/' && kaldi->options->data_root)
-        return pool_printf(pool, "%s/%s", kaldi->options->data_root, path);
-    for (int depth = 0; path[0] != '/' && !is_file(path) && depth <= MAX_ROOT_DEPTH; depth++) {
-        char guess[PATH_MAX];
-        if (path_printf(guess, "%s/%.*s%s", kaldi->folder, 3 * depth, "../../../", path) == VL_OK &&
-            is_file(guess))
-            return pool_strdup(pool, guess);
-    }
-    return pool_strdup(pool, strcmp(path, "-") == 0 ? "./-" : path);
+    const char *bases[5] = {""};
+    for (int depth = 0; depth < 4; depth++)
+        bases[1 + depth] = pool_printf(pool, "%s/%.*s", kaldi->folder, 3 * depth, "../../../");
+    return locator_start(&kaldi->locator, pool, bases, COUNT_OF(bases), kaldi->options);
 }
 
 static vl_status set_path(const struct kaldi *kaldi, struct utterance *utterance, const char *path)
 {
-    utterance->path = locate(kaldi, path);
+    utterance->path = locate(&kaldi->locator, path);
     utterance->place =
         pool_strndup(&kaldi->corpus->pool, path, (size_t)(path_extension(path) - path));
     return utterance->path && utterance->place ? VL_OK : VL_ERROR_MEMORY;
@@ -214,13 +211,16 @@ static vl_status read_labels(const struct kaldi *kaldi, const char *name)
         attribute = attribute_index(&corpus->attributes, names[0]);
     }
     size_t used = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        struct utterance *utterance = corpus_find(corpus, list.entries[i].key);
+    bool warned = false;
+    for (const struct entry *entry = list.entries; entry < list.entries + list.count; entry++) {
+        struct utterance *utterance = corpus_find(corpus, entry->key);
         used += utterance != NULL;
         if (utterance && attribute == NO_ATTRIBUTE)
-            utterance->text = list.entries[i].value;
+            utterance->text = entry->value;
         else if (utterance)
-            utterance->values[attribute] = list.entries[i].value;
+            TRY(replace_value(corpus, utterance, attribute,
+                              &(struct labelling){entry->value, list.path, entry->line}, &warned,
+                              kaldi->problems));
     }
     if (used > 0 || list.count == 0)
         return VL_OK;
@@ -264,7 +264,8 @@ static vl_status read_label_files(const struct kaldi *kaldi)
 static vl_status find_audio(const struct kaldi *kaldi)
 {
     struct corpus *corpus = kaldi->corpus, files = {.name = corpus->name};
-    vl_status status = folder_read(&files, kaldi->problems);
+    vl_status status =
+        folder_read(&files, &(struct corpus_options){.audio_only = true}, kaldi->problems);
     if (status == VL_OK && files.count > 0)
         status = corpus_match(corpus, &files, kaldi->problems);
     for (size_t i = 0; status == VL_OK && i < files.count; i++) {
@@ -283,6 +284,7 @@ vl_status kaldi_read(struct corpus *corpus, const char *folder,
 {
     struct kaldi kaldi = {
         .corpus = corpus, .folder = folder, .options = options, .problems = problems};
+    TRY(find_bases(&kaldi));
     TRY(read_list(&kaldi, "wav.scp", &kaldi.recordings));
     TRY(read_list(&kaldi, "segments", &kaldi.segments));
     TRY(read_list(&kaldi, "utt2spk", &kaldi.speakers));

@@ -10,7 +10,8 @@ vl_status manifest_read(struct corpus *corpus, const struct corpus_options *opti
                         struct problems *problems);
 vl_status kaldi_read(struct corpus *corpus, const char *folder,
                      const struct corpus_options *options, struct problems *problems);
-vl_status folder_read(struct corpus *corpus, struct problems *problems);
+vl_status folder_read(struct corpus *corpus, const struct corpus_options *options,
+                      struct problems *problems);
 
 /* Appends an utterance with no labels. It stays put until the next call. NULL if memory runs out.
  */
@@ -19,8 +20,22 @@ struct utterance *corpus_append(struct corpus *corpus, const char *id);
 /* Adds those of the attributes that the corpus lacks, with unknown values. */
 vl_status corpus_widen(struct corpus *corpus, const struct attributes *more);
 
-/* Sorts by id, reports duplicate and unprintable ids, and unifies the attributes' values. */
+/* Sorts by id, and reports duplicate and unprintable ids. */
 vl_status corpus_settle(struct corpus *corpus, struct problems *problems);
+
+/* Gives each speaker, and each value of an attribute, one spelling. */
+vl_status corpus_unify_labels(struct corpus *corpus, const struct corpus_options *options,
+                              struct problems *problems);
+
+/* A value of an attribute, and where it stands. */
+struct labelling {
+    const char *value, *list;
+    size_t line;
+};
+
+/* Gives an utterance that value, unless it is "". Warns if it had another, unless *warned. */
+vl_status replace_value(struct corpus *corpus, struct utterance *utterance, int attribute,
+                        const struct labelling *labelling, bool *warned, struct problems *problems);
 
 /* From times as typed; an end of -1 is the recording's. Wrong ones are a problem. */
 vl_status set_segment(const struct corpus *corpus, struct utterance *utterance, const char *start,

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/table.h"
+#include "corpus/read/locate.h"
 
 #include <string.h>
 
@@ -12,14 +13,39 @@ struct manifest {
     struct table table;
     int id, path, speaker, text, start, end; /* columns */
     int attributes[MAX_COLUMNS];
-    const char *root;  /* of relative paths: "" or ending in a slash */
-    const char *clips; /* of bare names, where Common Voice keeps its audio; else the root */
-    bool root_is_given;
+    struct locator locator;
 };
 
 static const char *cell(const struct row *row, int column)
 {
     return column == NO_COLUMN ? "" : row->cells[column];
+}
+
+static bool ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text), end_length = strlen(end);
+    return length >= end_length && strcasecmp(text + length - end_length, end) == 0;
+}
+
+/* A second column with one of `names` goes unused. That is no loss where it only repeats the end
+ * of the first, as a file's name does its path. */
+static vl_status warn_of_rivals(const struct table *table, const char *names,
+                                struct problems *problems)
+{
+    int chosen = table_column(table, names);
+    for (int other = 0; other < table->column_count; other++) {
+        if (other == chosen || !is_one_of(table->names[other], names))
+            continue;
+        const struct row *row = table->rows, *end = row + table->row_count;
+        while (row < end && ends_with(row->cells[chosen], row->cells[other]))
+            row++;
+        if (row < end)
+            TRY(problems_add(problems, PROBLEM_WARNING,
+                             "%s:%zu: the columns %s and %s differ, and %s is the one used",
+                             table->path, row->line, table->names[chosen], table->names[other],
+                             table->names[chosen]));
+    }
+    return VL_OK;
 }
 
 static vl_status find_columns(struct manifest *manifest)
@@ -50,17 +76,25 @@ static vl_status find_columns(struct manifest *manifest)
     return corpus_widen(manifest->corpus, &attributes);
 }
 
-static vl_status find_root(struct manifest *manifest, const char *data_root)
+static vl_status find_bases(struct manifest *manifest, const struct corpus_options *options)
 {
     struct pool *pool = &manifest->corpus->pool;
     const char *path = manifest->corpus->name;
-    manifest->root_is_given = data_root != NULL;
-    manifest->root = data_root ? pool_printf(pool, "%s/", data_root)
-                               : pool_strndup(pool, path, (size_t)(basename(path) - path));
-    if (!manifest->root || !(manifest->clips = pool_printf(pool, "%sclips/", manifest->root)))
-        return VL_ERROR_MEMORY;
-    if (table_column(&manifest->table, "client_id") == NO_COLUMN || !is_folder(manifest->clips))
-        manifest->clips = manifest->root;
+    const char *folder = pool_strndup(pool, path, (size_t)(basename(path) - path));
+    struct locator *locator = &manifest->locator;
+    TRY(locator_start(locator, pool, &folder, 1, options));
+    locator->root_first = !options->is_system;
+    if (table_column(&manifest->table, "client_id") == NO_COLUMN)
+        return VL_OK;
+    for (size_t i = 0, count = locator->base_count; i < count; i++) { /* Common Voice */
+        const char *clips = pool_printf(pool, "%sclips/", locator->bases[i]);
+        if (!clips)
+            return VL_ERROR_MEMORY;
+        if (is_folder(clips)) {
+            locator->bases[locator->base_count++] = locator->bases[i];
+            locator->bases[i] = clips;
+        }
+    }
     return VL_OK;
 }
 
@@ -72,22 +106,6 @@ static const char *without_placeholder(const char *path)
         if (strncmp(path, placeholders[i], length) == 0)
             return path + length + strspn(path + length, "/");
     }
-    return path;
-}
-
-/* A path from another machine is looked for under the given root, by ever shorter endings. */
-static const char *locate(const struct manifest *manifest, const char *path)
-{
-    struct pool *pool = &manifest->corpus->pool;
-    bool is_absolute = path[0] == '/' || (path[0] && strncmp(path + 1, ":/", 2) == 0);
-    if (!is_absolute) {
-        const char *root = strchr(path, '/') ? manifest->root : manifest->clips;
-        return pool_printf(pool, "%s%s", *root || strcmp(path, "-") != 0 ? root : "./", path);
-    }
-    if (manifest->root_is_given)
-        for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-            if (holds_file(manifest->root, slash + 1))
-                return pool_printf(pool, "%s%s", manifest->root, slash + 1);
     return path;
 }
 
@@ -103,7 +121,7 @@ static vl_status set_path(const struct manifest *manifest, struct utterance *utt
             *copy = '/';
     }
     typed = without_placeholder(typed);
-    utterance->path = locate(manifest, typed);
+    utterance->path = locate(&manifest->locator, typed);
     typed = without_ascent(typed);
     utterance->place = pool_strndup(pool, typed, (size_t)(path_extension(typed) - typed));
     return utterance->path && utterance->place ? VL_OK : VL_ERROR_MEMORY;
@@ -146,7 +164,12 @@ vl_status manifest_read(struct corpus *corpus, const struct corpus_options *opti
     struct manifest manifest = {.corpus = corpus};
     TRY(table_read(&corpus->pool, corpus->name, UTTERANCE_COLUMN "|" PATH_COLUMN, &manifest.table));
     TRY(find_columns(&manifest));
-    TRY(find_root(&manifest, options->data_root));
+    TRY(find_bases(&manifest, options));
+    if (!options->audio_only) {
+        TRY(check_speaker_columns(&manifest.table));
+        TRY(warn_of_rivals(&manifest.table, TEXT_COLUMN, problems));
+    }
+    TRY(warn_of_rivals(&manifest.table, PATH_COLUMN, problems));
     for (size_t i = 0; i < manifest.table.row_count; i++)
         TRY(read_row(&manifest, &manifest.table.rows[i], problems));
     if (manifest.id == NO_COLUMN)

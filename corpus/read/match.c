@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum name_kind { ID, PLACE, FOLDER_AND_STEM, STEM };
 
@@ -116,6 +117,74 @@ static vl_status line_up(const struct corpus *original, const struct corpus *sys
     return note_surplus(system, matching->taken, problems);
 }
 
+/* ---- Copies that are the originals themselves ---- */
+
+/* A recording, by whatever path or link it is reached. */
+struct source {
+    dev_t device;
+    ino_t inode;
+    const struct utterance *utterance;
+};
+
+static bool find_source(const struct utterance *utterance, struct source *source)
+{
+    struct stat info;
+    if (!utterance->path || utterance->held || stat(utterance->path, &info) != 0)
+        return false;
+    *source = (struct source){info.st_dev, info.st_ino, utterance};
+    return true;
+}
+
+static int compare_sources(const void *a, const void *b)
+{
+    const struct source *x = a, *y = b;
+    int64_t x_offset = x->utterance->segment.offset, y_offset = y->utterance->segment.offset;
+    if (x->device != y->device)
+        return x->device < y->device ? -1 : 1;
+    if (x->inode != y->inode)
+        return x->inode < y->inode ? -1 : 1;
+    return (x_offset > y_offset) - (x_offset < y_offset);
+}
+
+/* An original that shares audio with the copy, or NULL. `sources` are the originals', sorted. */
+static const struct utterance *original_in(const struct utterance *copy,
+                                           const struct source *sources, size_t count)
+{
+    struct source own;
+    const struct source *source =
+        find_source(copy, &own) ? bsearch(&own, sources, count, sizeof own, compare_sources) : NULL;
+    while (source && source > sources && compare_sources(source - 1, &own) == 0)
+        source--;
+    for (; source && source < sources + count && compare_sources(source, &own) == 0; source++)
+        if (times_overlap(source->utterance->segment, copy->segment) &&
+            channels_overlap(source->utterance->segment, copy->segment))
+            return source->utterance;
+    return NULL;
+}
+
+/* This is no fault of one utterance, for --skip-bad to pass over: the rest are in doubt too. */
+static vl_status refuse_originals(struct pool *scratch, const struct corpus *original,
+                                  const struct corpus *system)
+{
+    struct source *sources = POOL_NEW(scratch, struct source, original->count);
+    if (!sources)
+        return VL_ERROR_MEMORY;
+    size_t count = 0;
+    for (size_t i = 0; i < original->count; i++)
+        count += find_source(&original->utterances[i], &sources[count]);
+    qsort(sources, count, sizeof *sources, compare_sources);
+    for (size_t i = 0; i < system->count; i++) {
+        const struct utterance *copy = &system->utterances[i];
+        const struct utterance *source = original_in(copy, sources, count);
+        if (source)
+            return FAIL(VL_ERROR_FORMAT,
+                        "%s: its copy of '%s' is %s, the same file as the original '%s', so not "
+                        "anonymised; make its paths lead to the system's own files",
+                        system->name, copy->id, copy->path, source->id);
+    }
+    return VL_OK;
+}
+
 vl_status corpus_match(const struct corpus *original, struct corpus *system,
                        struct problems *problems)
 {
@@ -142,5 +211,7 @@ vl_status corpus_match(const struct corpus *original, struct corpus *system,
     system->utterances = lined_up;
     system->count = original->count;
     system->attributes = original->attributes;
-    return VL_OK;
+    status = refuse_originals(&scratch, original, system);
+    pool_free(&scratch);
+    return status;
 }

@@ -1,12 +1,11 @@
 #include "corpus/read/speakers.h"
 
-#include "base/table.h"
+#include "base/names.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <utf8proc.h>
 
 #define SPEAKER_ID_COLUMN SPEAKER_COLUMN "|voxceleb1_id|voxceleb2_id|reader|id"
 
@@ -21,99 +20,33 @@ int attribute_index(const struct attributes *attributes, const char *name)
     return NO_ATTRIBUTE;
 }
 
-/* A cell, and what its spellings share: no letter case, one form of each letter, no full stop. */
-struct spelling {
-    const char **cell;
-    char *key;
-};
-
-static vl_status find_key(struct spelling *spelling)
-{
-    spelling->key = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)*spelling->cell);
-    if (!spelling->key)
-        return FAIL(VL_ERROR_FORMAT, "the label '%.80s' is not UTF-8 text", *spelling->cell);
-    size_t length = strlen(spelling->key);
-    if (length > 1 && spelling->key[length - 1] == '.')
-        spelling->key[length - 1] = '\0';
-    return VL_OK;
-}
-
-static const char *usual_spelling(const char *name, struct spelling spelling)
-{
-    const char *value = *spelling.cell, *key = spelling.key;
-    if (is_one_of(key, "n/a|#n/a|null|nan|unk|unknown|-|?") || strcmp(value, "NA") == 0)
-        return "";
-    if (strcmp(name, "sex") != 0)
-        return value;
-    if (is_one_of(key, "f|female|female_feminine|woman"))
-        return "f";
-    if (is_one_of(key, "m|male|male_masculine|man"))
-        return "m";
-    return strcmp(key, "do_not_wish_to_say") == 0 ? "" : value;
-}
-
-/* Among those of one key, the shortest comes first, and then lower case. */
-static int compare_spellings(const void *a, const void *b)
-{
-    const struct spelling *x = a, *y = b;
-    int order = strcmp(x->key, y->key);
-    if (order != 0)
-        return order;
-    size_t x_length = strlen(*x->cell), y_length = strlen(*y->cell);
-    return x_length != y_length ? (x_length > y_length) - (x_length < y_length)
-                                : strcmp(*y->cell, *x->cell);
-}
-
-static vl_status unify_spellings(const char *name, struct spelling *spellings, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        TRY(find_key(&spellings[i]));
-        *spellings[i].cell = usual_spelling(name, spellings[i]);
-        if (!**spellings[i].cell)
-            spellings[i].key[0] = '\0';
-    }
-    qsort(spellings, count, sizeof *spellings, compare_spellings);
-    for (size_t i = 1; i < count; i++)
-        if (strcmp(spellings[i - 1].key, spellings[i].key) == 0)
-            *spellings[i].cell = *spellings[i - 1].cell;
-    return VL_OK;
-}
-
-vl_status unify_values(const struct attributes *attributes, size_t count,
+vl_status unify_values(struct pool *pool, const struct attributes *attributes, size_t count,
                        const char **(*values_of)(const void *items, size_t index),
                        const void *items)
 {
-    struct spelling *spellings = calloc(count + 1, sizeof *spellings);
-    vl_status status = spellings ? VL_OK : FAIL_MEMORY();
+    const char ***cells = (const char ***)calloc(count + 1, sizeof *cells);
+    vl_status status = cells ? VL_OK : FAIL_MEMORY();
     for (size_t attribute = 0; status == VL_OK && attribute < attributes->count; attribute++) {
         for (size_t i = 0; i < count; i++)
-            spellings[i] = (struct spelling){.cell = &values_of(items, i)[attribute]};
-        status = unify_spellings(attributes->names[attribute], spellings, count);
-        for (size_t i = 0; i < count; i++)
-            free(spellings[i].key);
+            cells[i] = &values_of(items, i)[attribute];
+        status = unify_attribute(pool, attributes->names[attribute], cells, count);
     }
-    free(spellings);
+    free((void *)cells);
     return status;
 }
 
-static const char *loosen(const char *id)
-{
-    id += tolower((unsigned char)id[0]) == 'p' && isdigit((unsigned char)id[1]);
-    while (id[0] == '0' && isdigit((unsigned char)id[1]))
-        id++;
-    return id;
-}
+/* ---- Finding a speaker ---- */
 
 static int compare_loose_ids(const void *a, const void *b)
 {
-    return strcasecmp(loosen(((const struct speaker *)a)->id),
-                      loosen(((const struct speaker *)b)->id));
+    return strcmp(((const struct speaker *)a)->keys.loose, ((const struct speaker *)b)->keys.loose);
 }
 
 static int compare_ids(const void *a, const void *b)
 {
+    const struct speaker *x = a, *y = b;
     int order = compare_loose_ids(a, b);
-    return order ? order : strcmp(((const struct speaker *)a)->id, ((const struct speaker *)b)->id);
+    return order ? order : strcmp(x->keys.strict, y->keys.strict);
 }
 
 static int compare_speakers(const void *a, const void *b)
@@ -123,11 +56,12 @@ static int compare_speakers(const void *a, const void *b)
     return order ? order : (x->line > y->line) - (x->line < y->line);
 }
 
-const struct speaker *speakers_find(const struct speaker_table *table, const char *id)
+static const struct speaker *find_by_keys(const struct speaker_table *table,
+                                          struct speaker_keys keys)
 {
-    if (table->count == 0)
+    if (table->count == 0 || !keys.strict)
         return NULL;
-    const struct speaker key = {.id = id}, *all = table->speakers;
+    const struct speaker key = {.keys = keys}, *all = table->speakers;
     const struct speaker *found = bsearch(&key, all, table->count, sizeof key, compare_ids);
     if (found)
         return found;
@@ -137,6 +71,71 @@ const struct speaker *speakers_find(const struct speaker_table *table, const cha
         return NULL;
     return found;
 }
+
+/* TIMIT's folders put the sex before the id that its table gives: FCJF0 is CJF0. */
+static const struct speaker *find_in_timit(const struct speaker_table *table, struct pool *scratch,
+                                           const char *id)
+{
+    if (fnmatch("[fm][a-z][a-z][a-z][0-9]", id, FNM_CASEFOLD) != 0)
+        return NULL;
+    const struct speaker *found = find_by_keys(table, speaker_keys(scratch, id + 1));
+    int sex = attribute_index(&table->attributes, "sex");
+    const char *listed = found && sex != NO_ATTRIBUTE ? found->values[sex] : "";
+    return !*listed || *listed == tolower((unsigned char)*id) ? found : NULL;
+}
+
+const struct speaker *speakers_find(const struct speaker_table *table, const char *id)
+{
+    struct pool scratch = {0};
+    const struct speaker *found = find_by_keys(table, speaker_keys(&scratch, id));
+    found = found ? found : find_in_timit(table, &scratch, id);
+    pool_free(&scratch);
+    return found;
+}
+
+/* ---- The speaker column ---- */
+
+/* The first row in which two columns part ways: one has a value seen before, and the other not the
+ * one seen with it. NULL if they are two names for the same people. */
+static vl_status find_parting(const struct table *table, const int columns[2],
+                              const struct row **parting)
+{
+    struct names seen[2] = {0};
+    vl_status status = VL_OK;
+    *parting = NULL;
+    for (size_t i = 0; status == VL_OK && !*parting && i < table->row_count; i++) {
+        const char **cells = table->rows[i].cells;
+        uint32_t numbers[2] = {0};
+        if (!*cells[columns[0]] || !*cells[columns[1]])
+            continue;
+        for (int side = 0; status == VL_OK && side < 2; side++) {
+            const char *key = speaker_keys(&seen[side].pool, cells[columns[side]]).strict;
+            status = key ? names_add(&seen[side], key, &numbers[side]) : VL_ERROR_MEMORY;
+        }
+        *parting = numbers[0] != numbers[1] ? &table->rows[i] : NULL;
+    }
+    pool_free(&seen[0].pool);
+    pool_free(&seen[1].pool);
+    return status;
+}
+
+vl_status check_speaker_columns(const struct table *table)
+{
+    int chosen = table_column(table, SPEAKER_COLUMN);
+    for (int other = 0; other < table->column_count; other++) {
+        const struct row *row = NULL;
+        if (other != chosen && is_one_of(table->names[other], SPEAKER_COLUMN))
+            TRY(find_parting(table, (int[]){chosen, other}, &row));
+        if (row)
+            return FAIL(VL_ERROR_FORMAT,
+                        "%s:%zu: the columns %s and %s both mean the speaker, but divide the rows "
+                        "differently; rename the one that is not the person",
+                        table->path, row->line, table->names[chosen], table->names[other]);
+    }
+    return VL_OK;
+}
+
+/* ---- Reading a table ---- */
 
 /* A spk2X file as a table of the columns `speaker` and X. */
 static vl_status read_kaldi_list(struct pool *pool, const char *path, const char *attribute,
@@ -181,15 +180,35 @@ static vl_status take_rows(struct pool *pool, const struct table *source, int ke
     table->attributes = (struct attributes){names, width};
 
     for (const struct row *row = source->rows; row < source->rows + source->row_count; row++) {
-        if (!*row->cells[key])
-            return FAIL(VL_ERROR_FORMAT, "%s:%zu: the row names no speaker", source->path,
-                        row->line);
         const char **values = POOL_NEW(pool, const char *, width);
         if (!values)
             return VL_ERROR_MEMORY;
         for (size_t i = 0; i < width; i++)
             values[i] = row->cells[columns[i]];
-        table->speakers[table->count++] = (struct speaker){row->cells[key], values, row->line};
+        table->speakers[table->count++] =
+            (struct speaker){.id = row->cells[key], .values = values, .line = row->line};
+    }
+    return VL_OK;
+}
+
+static vl_status sort_rows(struct pool *pool, const char *path, struct speaker_table *table)
+{
+    const char ***ids = POOL_NEW(pool, const char **, table->count);
+    if (!ids)
+        return VL_ERROR_MEMORY;
+    for (size_t i = 0; i < table->count; i++)
+        ids[i] = &table->speakers[i].id;
+    struct speaker_spellings found;
+    TRY(unify_speakers(ids, table->count, &found));
+    for (struct speaker *row = table->speakers; row < table->speakers + table->count; row++) {
+        if (!*row->id && found.unknown)
+            return FAIL(VL_ERROR_FORMAT, "%s:%zu: the row names no speaker; '%s' means none", path,
+                        row->line, found.unknown);
+        if (!*row->id)
+            return FAIL(VL_ERROR_FORMAT, "%s:%zu: the row names no speaker", path, row->line);
+        row->keys = speaker_keys(pool, row->id);
+        if (!row->keys.strict)
+            return VL_ERROR_MEMORY;
     }
     qsort(table->speakers, table->count, sizeof *table->speakers, compare_speakers);
     return VL_OK;
@@ -254,8 +273,10 @@ vl_status speakers_read(struct pool *pool, const char *path, struct speaker_tabl
     int other_key = table_column(&source, PATH_COLUMN "|" UTTERANCE_COLUMN);
     if (key == NO_COLUMN)
         return FAIL(VL_ERROR_FORMAT, "%s: it needs a column named speaker", source.path);
+    TRY(check_speaker_columns(&source));
     TRY(take_rows(pool, &source, key, table));
-    TRY(unify_values(&table->attributes, table->count, speaker_values, table->speakers));
+    TRY(sort_rows(pool, source.path, table));
+    TRY(unify_values(pool, &table->attributes, table->count, speaker_values, table->speakers));
     TRY(merge_rows(source.path, other_key != NO_COLUMN && other_key != key, table));
     drop_unnamed_attributes(table);
     return VL_OK;

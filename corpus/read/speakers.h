@@ -2,11 +2,10 @@
 #ifndef CORPUS_READ_SPEAKERS_H
 #define CORPUS_READ_SPEAKERS_H
 
-#include "base/pool.h"
+#include "base/table.h"
+#include "corpus/read/spellings.h"
 
-/* Names as column_name gives them. Their values are "" where unknown; a sex is "f" or "m" however
- * it was spelt, and values that differ only in case, Unicode form or a full stop share one
- * spelling. */
+/* Names as column_name gives them. Their values are as unify_attribute leaves them. */
 struct attributes {
     const char **names;
     size_t count;
@@ -18,12 +17,13 @@ enum { NO_ATTRIBUTE = -1 };
 int attribute_index(const struct attributes *attributes, const char *name);
 
 /* Gives the values of `count` items those spellings. `values_of` returns one item's. */
-vl_status unify_values(const struct attributes *attributes, size_t count,
+vl_status unify_values(struct pool *pool, const struct attributes *attributes, size_t count,
                        const char **(*values_of)(const void *items, size_t index),
                        const void *items);
 
 struct speaker {
     const char *id;
+    struct speaker_keys keys;
     const char **values; /* [attributes.count] */
     size_t line;
 };
@@ -39,8 +39,11 @@ struct speaker_table {
  */
 vl_status speakers_read(struct pool *pool, const char *path, struct speaker_table *table);
 
-/* By exact id, else the only speaker whose id differs by no more than letter case, the leading
- * zeros that a spreadsheet drops, or VCTK's "p". NULL if there is none. */
+/* Refuses a table in which two columns, such as `speaker` and `speaker_id`, name other people. */
+vl_status check_speaker_columns(const struct table *table);
+
+/* By the id's strict key, else the only speaker with its loose key, else as TIMIT's table has it.
+ * NULL if there is none. */
 const struct speaker *speakers_find(const struct speaker_table *table, const char *id);
 
 #endif

@@ -17,8 +17,10 @@ static void read_corpus(const char *path, const char *speakers)
                 corpus_find(&corpus, corpus.utterances[i].id) != &corpus.utterances[i])
                 abort();
         corpus_add_speakers(&corpus, speakers, &problems);
-        if (corpus_read(path, &options, &problems, &copy) != VL_OK ||
-            corpus_match(&corpus, &copy, &problems) != VL_OK)
+        if (corpus_read(path, &options, &problems, &copy) != VL_OK)
+            abort();
+        corpus_match(&corpus, &copy, &problems);
+        if (copy.count != corpus.count)
             abort();
     }
     corpus_free(&copy);

@@ -70,9 +70,9 @@ TEST(all_faults_of_a_manifest_are_listed)
     assert_problem("bad.csv:4: the row has no id");
     assert_problem("bad.csv:5: duplicate id 'a', first on line 2");
     assert_problem("bad.csv:6: 'c' runs from '2' to '1'");
-    corpus_drop_bad(&corpus);
-    assert_int_equal(corpus.count, 1);
-    assert_near(corpus.utterances[0].segment.start, 0.5, 0);
+    for (size_t i = 0; i < corpus.count; i++)
+        assert_int_equal(corpus.utterances[i].bad, strcmp(corpus.utterances[i].id, "d") != 0);
+    assert_near(corpus_find(&corpus, "d")->segment.start, 0.5, 0);
 }
 
 TEST(common_voice_has_clips_and_plain_quotes)
