@@ -1,116 +1,140 @@
 /* Embeddings, accent predictions and transcripts that were made elsewhere. */
 #include "audit/run/audit.h"
 
-#include "base/lines.h"
-#include "base/table.h"
 #include "corpus/extract/embeddings.h"
+#include "corpus/extract/ids.h"
+#include "corpus/extract/texts.h"
 
 #include <string.h>
 
-/* The utterances that a file should cover, under the name that its exclusions will carry. */
-struct coverage {
-    struct corpus corpus; /* borrows its utterances */
-    bool *covered;
+/* One file, and the utterances that it should cover. */
+struct importer {
+    struct audit *audit;
+    const struct import *import;
+    struct corpus corpus;       /* borrows its utterances; exclusions will carry its name */
+    const struct corpus *audio; /* the same rows, with the paths that the file may name them by */
+    const char **names;         /* [corpus.count]: what the file calls each; NULL if it lacks it */
+    const char *ambiguous;      /* a name that fits several, or one of several that fit one */
 };
 
-static vl_status import_embeddings(struct audit *audit, const struct import *import,
-                                   const struct coverage *coverage, struct evidence *evidence)
+/* Notes an entry of the file, and returns whether it is an utterance's. */
+static bool claims_row(struct importer *importer, const char *name, uint32_t row)
 {
-    struct embeddings file;
-    TRY(embeddings_read(&audit->pool, import->path, &file));
+    if (row == ID_AMBIGUOUS && !importer->ambiguous)
+        importer->ambiguous = name;
+    if (is_matched(row))
+        importer->names[row] = name;
+    return is_matched(row);
+}
+
+static vl_status check_size(const struct importer *importer, size_t size)
+{
+    const struct audit *audit = importer->audit;
+    size_t model = importer->import->model;
     for (size_t s = 0; s < audit->dossier.settings->system_count; s++) {
         for (enum part part = 0; part < PART_COUNT; part++) {
-            size_t size = evidence_of(&audit->dossier, import->model, s, part)->size;
-            if (size && size != file.size)
+            size_t other = evidence_of(&audit->dossier, model, s, part)->size;
+            if (other && other != size)
                 return FAIL(VL_ERROR_FORMAT,
                             "%s: its embeddings have %zu values, but others of %s have %zu",
-                            import->path, file.size,
-                            audit->dossier.settings->models[import->model].name, size);
+                            importer->import->path, size,
+                            audit->dossier.settings->models[model].name, other);
         }
     }
+    return VL_OK;
+}
+
+static vl_status place_embeddings(struct importer *importer, const struct embeddings *file,
+                                  const float **placed)
+{
+    struct audit *audit = importer->audit;
+    const char **ids = POOL_NEW(&audit->pool, const char *, file->count);
+    uint32_t *rows = POOL_NEW(&audit->pool, uint32_t, file->count);
+    if (!ids || !rows)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < file->count; i++)
+        ids[i] = file->items[i].id;
+    TRY(match_utterances(ids, file->count, importer->audio, rows));
+    for (size_t i = 0; i < file->count; i++) {
+        if (!claims_row(importer, ids[i], rows[i]))
+            continue;
+        struct utterance *utterance = &importer->corpus.utterances[rows[i]];
+        if (placed[rows[i]])
+            return FAIL(VL_ERROR_FORMAT, "%s: '%s' is a second embedding of %s; keep one",
+                        importer->import->path, ids[i], utterance->id);
+        placed[rows[i]] = file->items[i].values;
+        const char *fault = embedding_fault(file->items[i].values, file->size);
+        if (fault)
+            TRY(utterance_problem(&importer->corpus, utterance, audit->problems, PROBLEM_ERROR,
+                                  "the embedding of %s in %s %s", ids[i], importer->import->path,
+                                  fault));
+    }
+    return VL_OK;
+}
+
+static vl_status import_embeddings(struct importer *importer, struct evidence *evidence)
+{
+    struct audit *audit = importer->audit;
+    const char *path = importer->import->path;
+    struct embeddings file;
+    TRY(embeddings_read(&audit->pool, path, &file));
+    if (file.warning)
+        TRY(problems_add(audit->problems, PROBLEM_WARNING, "%s: %s", path, file.warning));
+    TRY(check_size(importer, file.size));
+    for (size_t i = 0; i < file.archive_count; i++)
+        TRY(record_file(audit, "archive of embeddings", file.archives[i]));
     evidence->size = file.size;
-    evidence->embeddings = POOL_NEW(&audit->pool, const float *, coverage->corpus.count);
-    if (!evidence->embeddings)
+    evidence->embeddings = POOL_NEW(&audit->pool, const float *, importer->corpus.count);
+    return evidence->embeddings ? place_embeddings(importer, &file, evidence->embeddings)
+                                : FAIL_MEMORY();
+}
+
+static vl_status import_texts(struct importer *importer, enum text_kind kind, const char ***placed)
+{
+    struct audit *audit = importer->audit;
+    const struct import *import = importer->import;
+    struct texts file;
+    TRY(texts_read(&audit->pool, import->path, kind, importer->audio, audit->problems, &file));
+    if (!(*placed = POOL_NEW(&audit->pool, const char *, importer->corpus.count)))
         return FAIL_MEMORY();
-    for (size_t i = 0; i < coverage->corpus.count; i++) {
-        evidence->embeddings[i] = embeddings_find(&file, coverage->corpus.utterances[i].id);
-        coverage->covered[i] = evidence->embeddings[i] != NULL;
+    for (size_t i = 0; i < file.count; i++) {
+        if ((kind == TEXT_LABEL && !*file.values[i]) ||
+            !claims_row(importer, file.ids[i], file.rows[i]))
+            continue;
+        const char **text = &(*placed)[file.rows[i]];
+        if (*text && strcmp(*text, file.values[i]) != 0)
+            return FAIL(VL_ERROR_FORMAT, "%s:%zu: %s has a second, different %s", import->path,
+                        file.lines[i], file.ids[i], kinds[import->kind].output);
+        *text = file.values[i];
     }
     return VL_OK;
 }
 
-static vl_status keep_text(const struct import *import, const struct coverage *coverage,
-                           struct entry entry, const char **texts)
+static vl_status report_gaps(const struct importer *importer)
 {
-    const struct utterance *utterance = corpus_find(&coverage->corpus, entry.key);
-    if (!utterance || (import->kind == OUTPUT_PREDICTIONS && !entry.value[0]))
-        return VL_OK;
-    size_t row = utterance - coverage->corpus.utterances;
-    if (texts[row] && strcmp(texts[row], entry.value) != 0)
-        return FAIL(VL_ERROR_FORMAT, "%s:%zu: %s has a second, different %s", import->path,
-                    entry.line, entry.key, kinds[import->kind].output);
-    texts[row] = entry.value;
-    coverage->covered[row] = true;
-    return VL_OK;
-}
-
-/* Drops the probability that may follow a label in a file with no header. */
-static const char *bare_label(struct pool *pool, const char *value)
-{
-    char *label = pool_strdup(pool, value);
-    if (!label)
-        return NULL;
-    label[strcspn(label, "\t")] = '\0';
-    char *last = strrchr(label, ' ');
-    double probability;
-    if (last && parse_number(last + 1, &probability) && probability >= 0 && probability <= 1)
-        *last = '\0';
-    return trim(label);
-}
-
-/* A table with a header, or Kaldi's form: an id, then the rest of the line. */
-static vl_status import_texts(struct pool *pool, const struct import *import,
-                              const struct coverage *coverage, const char ***texts)
-{
-    *texts = POOL_NEW(pool, const char *, coverage->corpus.count);
-    if (!*texts)
-        return FAIL_MEMORY();
-    bool labels = import->kind == OUTPUT_PREDICTIONS;
-    const char *headings = labels ? "prediction|predicted|label|accent"
-                                  : "hypothesis|hyp|transcript|transcription|text";
-    struct table table;
-    if (table_read(pool, import->path, headings, &table) == VL_OK &&
-        table_column(&table, UTTERANCE_COLUMN) != NO_COLUMN) {
-        int id = table_column(&table, UTTERANCE_COLUMN), value = table_column(&table, headings);
-        for (const struct row *row = table.rows; row < table.rows + table.row_count; row++)
-            TRY(keep_text(import, coverage,
-                          (struct entry){row->cells[id], row->cells[value], row->line}, *texts));
-        return VL_OK;
+    const struct corpus *corpus = &importer->corpus;
+    const struct import *import = importer->import;
+    struct problems *problems = importer->audit->problems;
+    size_t covered = 0, respelt = 0, example = 0;
+    for (size_t i = 0; i < corpus->count; i++) {
+        const char *name = importer->names[i];
+        covered += name != NULL;
+        if (name && strcmp(name, corpus->utterances[i].id) != 0 && respelt++ == 0)
+            example = i;
     }
-
-    struct keyed_list list;
-    TRY(keyed_list_read(pool, import->path, &list));
-    for (size_t i = 0; i < list.count; i++) {
-        struct entry entry = list.entries[i];
-        entry.value = labels ? bare_label(pool, entry.value) : entry.value;
-        TRY(entry.value ? keep_text(import, coverage, entry, *texts) : FAIL_MEMORY());
-    }
-    return VL_OK;
-}
-
-static vl_status report_gaps(struct audit *audit, const struct import *import,
-                             const struct coverage *coverage)
-{
-    const struct corpus *corpus = &coverage->corpus;
-    size_t covered = 0;
-    for (size_t i = 0; i < corpus->count; i++)
-        covered += coverage->covered[i];
+    if (covered < corpus->count && importer->ambiguous)
+        return FAIL(VL_ERROR_FORMAT, "%s: " AMBIGUOUS_ID, import->path, importer->ambiguous);
     if (covered == 0)
         return FAIL(VL_ERROR_FORMAT, "%s: none of its ids is in the corpus, whose first is '%s'",
                     import->path, corpus->utterances[0].id);
+    if (respelt > 0)
+        TRY(problems_add(problems, PROBLEM_NOTICE,
+                         "%s: %zu of its ids are matched by their paths, such as '%s' to '%s'",
+                         import->path, respelt, importer->names[example],
+                         corpus->utterances[example].id));
     for (size_t i = 0; i < corpus->count; i++)
-        if (!coverage->covered[i])
-            TRY(utterance_problem(corpus, &corpus->utterances[i], audit->problems, PROBLEM_ERROR,
+        if (!importer->names[i])
+            TRY(utterance_problem(corpus, &corpus->utterances[i], problems, PROBLEM_ERROR,
                                   "%s has no %s in %s", corpus->utterances[i].id,
                                   kinds[import->kind].output, import->path));
     return VL_OK;
@@ -118,26 +142,26 @@ static vl_status report_gaps(struct audit *audit, const struct import *import,
 
 vl_status import_outputs(struct audit *audit, const struct import *import)
 {
-    struct coverage coverage = {import->part == PART_FIT
-                                    ? audit->dossier.corpora[import->system][PART_FIT]
-                                    : audit->dossier.corpora[ORIGINAL][PART_TEST],
-                                NULL};
-    coverage.corpus.name = part_name(audit, import->system, import->part);
-    coverage.covered = POOL_NEW(&audit->pool, bool, coverage.corpus.count);
-    if (!coverage.corpus.name || !coverage.covered)
+    const struct corpus *own = &audit->dossier.corpora[import->system][import->part];
+    const struct corpus *audited =
+        import->part == PART_FIT ? own : &audit->dossier.corpora[ORIGINAL][PART_TEST];
+    struct importer importer = {audit, import, *audited, own->count > 0 ? own : audited,
+                                .names = POOL_NEW(&audit->pool, const char *, audited->count)};
+    importer.corpus.name = part_name(audit, import->system, import->part);
+    if (!importer.corpus.name || !importer.names)
         return FAIL_MEMORY();
 
     struct evidence *evidence =
         evidence_of(&audit->dossier, import->model, import->system, import->part);
     if (import->kind == OUTPUT_EMBEDDINGS)
-        TRY(import_embeddings(audit, import, &coverage, evidence));
+        TRY(import_embeddings(&importer, evidence));
+    else if (import->kind == OUTPUT_PREDICTIONS)
+        TRY(import_texts(&importer, TEXT_LABEL, &evidence->predictions));
     else
-        TRY(import_texts(&audit->pool, import, &coverage,
-                         import->kind == OUTPUT_PREDICTIONS ? &evidence->predictions
-                                                            : &evidence->transcripts));
-    TRY(report_gaps(audit, import, &coverage));
+        TRY(import_texts(&importer, TEXT_TRANSCRIPT, &evidence->transcripts));
+    TRY(report_gaps(&importer));
     const char *role =
         pool_printf(&audit->pool, "%ss of %s by %s", kinds[import->kind].output,
-                    coverage.corpus.name, audit->dossier.settings->models[import->model].name);
+                    importer.corpus.name, audit->dossier.settings->models[import->model].name);
     return record_file(audit, role, import->path);
 }

@@ -3,35 +3,42 @@
 #include "audit/trials/trials.h"
 #include "base/file.h"
 #include "base/table.h"
+#include "corpus/extract/ids.h"
 
 #include <string.h>
 
-#define UNKNOWN NO_GROUP
-#define EXCLUDED (NO_GROUP - 1)
+#define EXCLUDED (ID_AMBIGUOUS - 1)
 
 struct importer {
     struct pool *pool;
     const struct cohort *cohort;
     const char *path;
     struct trial_list list;
-    uint32_t *utterance_of, *enrolment_of; /* [list.ids.count]; an index, UNKNOWN or EXCLUDED */
+    uint32_t *utterance_of, *enrolment_of; /* [list.ids.count]; see find_utterances */
     bool *enrols;                          /* [cohort.count]: part of its speaker's enrolment */
     struct design *design;
 };
 
-/* VoxCeleb's lists keep the file's extension. */
-static uint32_t find_utterance(const struct cohort *cohort, const char *id)
+/* Gives each name an index in the cohort, ID_UNKNOWN, ID_AMBIGUOUS or EXCLUDED. */
+static vl_status find_utterances(const struct cohort *cohort, const char *const *names,
+                                 size_t count, uint32_t *found)
 {
-    const struct utterance *utterance = corpus_find(cohort->corpus, id);
-    const char *dot = strrchr(id, '.');
-    char stem[PATH_MAX];
-    if (!utterance && dot) {
-        snprintf(stem, sizeof stem, "%.*s", (int)(dot - id), id);
-        utterance = corpus_find(cohort->corpus, stem);
+    TRY(match_utterances(names, count, cohort->corpus, found));
+    for (size_t i = 0; i < count; i++) {
+        if (!is_matched(found[i]))
+            continue;
+        const struct utterance *utterance = &cohort->corpus->utterances[found[i]];
+        found[i] = utterance->bad ? EXCLUDED : labels_find(&cohort->id, utterance->id);
     }
-    if (!utterance)
-        return UNKNOWN;
-    return utterance->bad ? EXCLUDED : labels_find(&cohort->id, utterance->id);
+    return VL_OK;
+}
+
+static vl_status require_utterance(uint32_t found, const char *name)
+{
+    if (found == ID_AMBIGUOUS)
+        return FAIL(VL_ERROR_FORMAT, AMBIGUOUS_ID, name);
+    return found == ID_UNKNOWN ? FAIL(VL_ERROR_FORMAT, "the corpus has no utterance '%s'", name)
+                               : VL_OK;
 }
 
 static vl_status choose_enrolling(struct importer *importer, const char *enrolls)
@@ -46,13 +53,19 @@ static vl_status choose_enrolling(struct importer *importer, const char *enrolls
     }
     struct keyed_list list;
     TRY(keyed_list_read(importer->pool, enrolls, &list));
-    for (const struct entry *entry = list.entries; entry < list.entries + list.count; entry++) {
-        uint32_t utterance = find_utterance(importer->cohort, entry->key);
-        if (utterance == UNKNOWN)
-            return FAIL(VL_ERROR_FORMAT, "%s:%zu: the corpus has no utterance '%s'", enrolls,
-                        entry->line, entry->key);
-        if (utterance != EXCLUDED)
-            importer->enrols[utterance] = true;
+    const char **names = POOL_NEW(importer->pool, const char *, list.count);
+    uint32_t *found = POOL_NEW(importer->pool, uint32_t, list.count);
+    if (!names || !found)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < list.count; i++)
+        names[i] = list.entries[i].key;
+    TRY(find_utterances(importer->cohort, names, list.count, found));
+    for (size_t i = 0; i < list.count; i++) {
+        vl_status status = require_utterance(found[i], names[i]);
+        if (status != VL_OK)
+            return FAIL(status, "%s:%zu: %s", enrolls, list.entries[i].line, vl_last_error());
+        if (found[i] != EXCLUDED)
+            importer->enrols[found[i]] = true;
     }
     return VL_OK;
 }
@@ -88,16 +101,22 @@ static vl_status enrol(struct importer *importer, uint32_t id)
 {
     const struct cohort *cohort = importer->cohort;
     struct design *design = importer->design;
+    const char *name = importer->list.ids.items[id];
     uint32_t utterance = importer->utterance_of[id];
+    /* Speaker 19 is not the utterance 26/19. */
+    bool is_speaker = utterance == ID_UNKNOWN || (labels_find(&cohort->speaker, name) != NO_GROUP &&
+                                                  !corpus_find(cohort->corpus, name));
     struct enrolment enrolment = {0};
-    if (utterance == UNKNOWN)
-        TRY(enrol_speaker(importer, importer->list.ids.items[id], &enrolment));
+    if (is_speaker)
+        TRY(enrol_speaker(importer, name, &enrolment));
+    else if (utterance == ID_AMBIGUOUS)
+        return require_utterance(utterance, name);
     else if (utterance != EXCLUDED)
         enrolment = (struct enrolment){&cohort->id.of[utterance], 1, cohort->speaker.of[utterance]};
     importer->enrolment_of[id] = enrolment.count ? design->enrolment_count : EXCLUDED;
     if (enrolment.count)
         design->enrolments[design->enrolment_count++] = enrolment;
-    design->names_speakers |= utterance == UNKNOWN;
+    design->names_speakers |= is_speaker;
     return VL_OK;
 }
 
@@ -105,10 +124,8 @@ static vl_status add_trial(struct importer *importer, struct trial trial)
 {
     const struct labels *speaker = &importer->cohort->speaker;
     uint32_t test = importer->utterance_of[trial.test];
-    if (test == UNKNOWN)
-        return FAIL(VL_ERROR_FORMAT, "the corpus has no utterance '%s'",
-                    importer->list.ids.items[trial.test]);
-    if (importer->enrolment_of[trial.enrol] == UNKNOWN)
+    TRY(require_utterance(test, importer->list.ids.items[trial.test]));
+    if (importer->enrolment_of[trial.enrol] == ID_UNKNOWN)
         TRY(enrol(importer, trial.enrol));
     uint32_t index = importer->enrolment_of[trial.enrol];
     if (test == EXCLUDED || index == EXCLUDED)
@@ -149,10 +166,10 @@ static vl_status import_list(struct importer *importer, const char *enrolls)
     const struct trial_list *list = &importer->list;
     TRY(trial_list_read(importer->path, &importer->list));
     TRY(make_room(importer));
-    for (size_t id = 0; id < list->ids.count; id++) {
-        importer->utterance_of[id] = find_utterance(importer->cohort, list->ids.items[id]);
-        importer->enrolment_of[id] = UNKNOWN;
-    }
+    TRY(find_utterances(importer->cohort, list->ids.items, list->ids.count,
+                        importer->utterance_of));
+    for (size_t id = 0; id < list->ids.count; id++)
+        importer->enrolment_of[id] = ID_UNKNOWN;
     TRY(choose_enrolling(importer, enrolls));
     for (size_t i = 0; i < list->count; i++) {
         vl_status status = add_trial(importer, list->trials[i]);

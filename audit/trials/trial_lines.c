@@ -26,7 +26,8 @@ static const struct {
     {'T', " test test_id test_utt test_file com com_file probe segment segmentid segment_id utt2 "
           "file2 id2 "},
     {'S', " score scores sc llr similarity cosine "},
-    {'L', " label labels lab key target is_target targettype target_type truth "},
+    {'L', " label labels lab key target is_target targettype target_type truth ground_truth "
+          "gt y_true true_label same_speaker is_same "},
 };
 
 static const char *const EXPECTED[] = {
@@ -54,7 +55,8 @@ struct sample {
 
 /* ---- One line ---- */
 
-static bool parse_label(const char *text, bool *target)
+/* Gives 1 for a target, and 0 or -1 for a non-target. */
+static bool parse_label(const char *text, int *sign)
 {
     static const char *const WORDS[][2] = {
         {"nontarget", "target"}, {"0", "1"},    {"non-target", "target"}, {"false", "true"},
@@ -63,13 +65,13 @@ static bool parse_label(const char *text, bool *target)
         for (int is_target = 0; is_target < 2; is_target++)
             if ((text[0] | ' ') == WORDS[i][is_target][0] &&
                 strcasecmp(text, WORDS[i][is_target]) == 0) {
-                *target = is_target;
+                *sign = is_target;
                 return true;
             }
     double number;
     if (!parse_number(text, &number))
         return false;
-    *target = number == 1;
+    *sign = (number > 0) - (number < 0);
     return number == 1 || number == 0 || number == -1;
 }
 
@@ -92,16 +94,30 @@ static bool parse_score(const char *text, double *score)
     return true;
 }
 
+/* A second column of labels may be the system's decisions. */
+static vl_status take_label(const char *field, struct trial_line *line)
+{
+    int sign;
+    if (!parse_label(field, &sign))
+        return FAIL(VL_ERROR_FORMAT, "the label '%.80s' is not target, nontarget, 1, 0 or -1",
+                    field);
+    if (line->labelled && line->target != (sign > 0))
+        return FAIL(VL_ERROR_FORMAT, "two columns of labels disagree; remove the one that is not "
+                                     "the truth");
+    line->labelled = true;
+    line->target = sign > 0;
+    line->negative = sign < 0;
+    return VL_OK;
+}
+
 static vl_status parse_field(char role, const char *field, struct trial_line *line)
 {
     if (role == 'S' && !parse_score(field, &line->score))
         return FAIL(VL_ERROR_FORMAT, "the score '%.80s' is not a finite number", field);
-    if (role == 'L' && !parse_label(field, &line->target))
-        return FAIL(VL_ERROR_FORMAT, "the label '%.80s' is not target, nontarget, 1, 0 or -1",
-                    field);
+    if (role == 'L')
+        return take_label(field, line);
     if ((role == 'E' || role == 'T') && !*field)
         return FAIL(VL_ERROR_FORMAT, "an id is empty");
-    line->labelled |= role == 'L';
     if (role == 'E' || role == 'T')
         *(role == 'E' ? &line->enrol : &line->test) = field;
     return VL_OK;
@@ -148,7 +164,7 @@ static char role_named(char *heading)
     return '-';
 }
 
-/* False for a line that is no header. One that names a role twice has '?' for the second. */
+/* False for a line that is no header. A second id or score of one role gets '?'. */
 static bool name_columns(char **fields, size_t count, enum list_kind kind, char *roles)
 {
     size_t others[MAX_FIELDS], other_count = 0;
@@ -158,7 +174,7 @@ static bool name_columns(char **fields, size_t count, enum list_kind kind, char 
         if (parse_number(fields[i], &number))
             return false;
         char role = role_named(fields[i]);
-        roles[i] = role != '-' && strchr(roles, role) ? '?' : role;
+        roles[i] = role != '-' && role != 'L' && strchr(roles, role) ? '?' : role;
         if (role == '-' && *fields[i])
             others[other_count++] = i;
     }
@@ -171,6 +187,20 @@ static bool name_columns(char **fields, size_t count, enum list_kind kind, char 
     return suits(roles, kind);
 }
 
+/* `utt1 utt2 target` is a header above `a b 1`, but a trial above `utt1 utt3 nontarget`. */
+static bool resembles_next(const struct sample *sample, size_t index, char separator)
+{
+    char *fields[MAX_FIELDS];
+    if (index + 1 == sample->count || split_copy(sample, index + 1, separator, fields) != 3)
+        return false;
+    size_t stem = strcspn(fields[0], "0123456789");
+    return stem > 0 && fields[0][stem] &&
+           !fields[0][stem + strspn(fields[0] + stem, "0123456789")] &&
+           strncmp(sample->lines[index], fields[0], stem) == 0 &&
+           isdigit((unsigned char)sample->lines[index][stem]) &&
+           is_one_of(fields[2], "target|nontarget") && strstr(sample->lines[index], "target");
+}
+
 /* Returns the number of lines up to and with the header; 0 if there is none. */
 static size_t find_header(const struct sample *sample, enum list_kind kind, struct layout *layout)
 {
@@ -178,7 +208,8 @@ static size_t find_header(const struct sample *sample, enum list_kind kind, stru
     for (size_t i = 0; i < sample->count && i <= MAX_TITLE_LINES; i++)
         for (const char *separator = SEPARATORS; *separator; separator++) {
             size_t count = split_copy(sample, i, *separator, fields);
-            if (count <= MAX_FIELDS && name_columns(fields, count, kind, layout->roles)) {
+            if (count <= MAX_FIELDS && name_columns(fields, count, kind, layout->roles) &&
+                !resembles_next(sample, i, *separator)) {
                 layout->separator = *separator;
                 layout->columns = count;
                 layout->header = sample->lines[i];
@@ -286,9 +317,10 @@ struct reading {
     const char *path;
     trial_line_user *use;
     void *user;
+    bool nontargets[2]; /* whether any was labelled 0, and any -1 */
 };
 
-static vl_status read_line(const struct reading *reading, char *text, size_t number)
+static vl_status read_line(struct reading *reading, char *text, size_t number)
 {
     const struct layout *layout = &reading->layout;
     if (layout->header && strcmp(text, layout->header) == 0) /* files get joined with cat */
@@ -301,6 +333,12 @@ static vl_status read_line(const struct reading *reading, char *text, size_t num
     vl_status status = parse_fields(layout, fields, count, &line);
     if (status != VL_OK)
         return FAIL(status, "%s:%zu: %s", reading->path, number, vl_last_error());
+    reading->nontargets[line.negative] |= line.labelled && !line.target;
+    if (reading->nontargets[0] && reading->nontargets[1])
+        return FAIL(VL_ERROR_FORMAT,
+                    "%s:%zu: the list has three labels, so -1 or 0 may mean unknown; remove such "
+                    "trials, or spell all non-targets alike",
+                    reading->path, number);
     if (!line.enrol || !line.test)
         line.enrol = line.test = NULL;
     return reading->use(reading->user, &line);

@@ -19,6 +19,7 @@ struct trial_line {
     const char *enrol, *test; /* NULL if the list has no ids */
     double score;             /* 0 if it has no scores */
     bool labelled, target;
+    bool negative; /* its label is -1 */
 };
 
 typedef vl_status trial_line_user(void *user, const struct trial_line *line);

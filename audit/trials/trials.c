@@ -4,6 +4,8 @@
 #include "audit/trials/trials.h"
 
 #include "audit/trials/trial_lines.h"
+#include "base/file.h"
+#include "corpus/extract/ids.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,12 @@ struct pending_score {
     bool labelled, target;
 };
 
+/* The ids of both lists, for when they differ by a path or an extension. */
+struct renaming {
+    struct names scored, labelled;
+    uint32_t *matches; /* [scored.count]: among `labelled` */
+};
+
 struct builder {
     struct trial_list *list;
     bool keep_ids, keyed;
@@ -26,6 +34,7 @@ struct builder {
     size_t mask;
 
     const char *key_path, *score_path;
+    struct renaming renaming;
     size_t expected; /* the trial after the one scored last */
     struct pending_score pending[BATCH];
     size_t pending_count;
@@ -170,18 +179,72 @@ static vl_status add_score(void *user, const struct trial_line *line)
     return builder->pending_count == BATCH ? place_pending(builder) : VL_OK;
 }
 
-static vl_status join_scores(struct builder *builder)
+static vl_status note_ids(void *user, const struct trial_line *line)
+{
+    TRY(names_add(user, line->enrol, &(uint32_t){0}));
+    return names_add(user, line->test, &(uint32_t){0});
+}
+
+static vl_status match_lists(struct builder *builder)
+{
+    struct renaming *renaming = &builder->renaming;
+    struct names *scored = &renaming->scored, *labelled = &renaming->labelled;
+    TRY(read_trial_lines(builder->score_path, LIST_OF_SCORES, note_ids, scored));
+    TRY(read_trial_lines(builder->key_path, LIST_OF_LABELS, note_ids, labelled));
+    if (!(renaming->matches = POOL_NEW(&scored->pool, uint32_t, scored->count)))
+        return VL_ERROR_MEMORY;
+    return match_ids(scored->items, scored->count, labelled->items, labelled->count,
+                     renaming->matches);
+}
+
+static vl_status rename_id(struct renaming *renaming, const char **id)
+{
+    size_t known = renaming->scored.count;
+    uint32_t number;
+    TRY(names_add(&renaming->scored, *id, &number));
+    if (number == known)
+        return FAIL(VL_ERROR_FILE, "the scores changed while they were read");
+    if (is_matched(renaming->matches[number]))
+        *id = renaming->labelled.items[renaming->matches[number]];
+    return VL_OK;
+}
+
+static vl_status add_renamed_score(void *user, const struct trial_line *line)
+{
+    struct builder *builder = user;
+    struct trial_line renamed = *line;
+    TRY(rename_id(&builder->renaming, &renamed.enrol));
+    TRY(rename_id(&builder->renaming, &renamed.test));
+    return add_score(builder, &renamed);
+}
+
+/* Counts the trials that are left without a score, and finds the first. */
+static vl_status place_scores(struct builder *builder, trial_line_user *place, size_t *missing,
+                              size_t *first)
 {
     struct trial_list *list = builder->list;
     for (size_t i = 0; i < list->count; i++)
         list->trials[i].score = NAN;
-    TRY(read_trial_lines(builder->score_path, LIST_OF_SCORES, add_score, builder));
+    list->surplus = builder->expected = *missing = 0;
+    TRY(read_trial_lines(builder->score_path, LIST_OF_SCORES, place, builder));
     TRY(place_pending(builder));
-
-    size_t missing = 0, first = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (isnan(list->trials[i].score) && missing++ == 0)
-            first = i;
+        if (isnan(list->trials[i].score) && (*missing)++ == 0)
+            *first = i;
+    return VL_OK;
+}
+
+/* Ids cost time and memory, so the lists are read again for them only where hashes do not do. */
+static vl_status join_scores(struct builder *builder)
+{
+    struct trial_list *list = builder->list;
+    size_t missing, first = 0;
+    TRY(place_scores(builder, add_score, &missing, &first));
+    if (missing > 0 && list->surplus > 0 && is_file(builder->key_path) &&
+        is_file(builder->score_path)) {
+        TRY(match_lists(builder));
+        TRY(place_scores(builder, add_renamed_score, &missing, &first));
+    }
     if (missing == 0)
         return VL_OK;
     return FAIL(VL_ERROR_FORMAT,
@@ -202,6 +265,8 @@ vl_status score_list_read(const char *path, const char *key, bool keep_ids, stru
         status = join_scores(&builder);
     free(builder.hashes);
     free(builder.slots);
+    pool_free(&builder.renaming.scored.pool);
+    pool_free(&builder.renaming.labelled.pool);
     return status;
 }
 

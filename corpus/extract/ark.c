@@ -4,7 +4,7 @@
  *     "\0BFM \4" 1 "\4" size values  a matrix of one row; DM is double
  *     [ 0.5 -1 ... ]                text
  */
-#include "corpus/extract/embeddings.h"
+#include "corpus/extract/ark.h"
 
 #include "base/lines.h"
 #include "weights/tensors.h"
@@ -40,7 +40,7 @@ static bool skip_spaces(struct cursor *cursor)
 static size_t skip_token(struct cursor *cursor)
 {
     const uint8_t *start = cursor->at;
-    while (cursor->at<cursor->end && * cursor->at> ' ')
+    while (bytes_left(cursor) > 0 && *cursor->at > ' ')
         cursor->at++;
     return (size_t)(cursor->at - start);
 }
@@ -90,9 +90,8 @@ static vl_status read_numbers(struct cursor list, const char *id, float *values,
         size_t length = skip_token(&list);
         memcpy(text, start, length < sizeof text ? length : 0);
         double value;
-        if (!parse_number(text, &value))
-            return FAIL(VL_ERROR_FORMAT, "value %zu of '%s' is not a finite number", *count + 1,
-                        id);
+        if (!*text || !parse_value(text, &value))
+            return FAIL(VL_ERROR_FORMAT, "value %zu of '%s' is not a number", *count + 1, id);
         if (values)
             values[*count] = (float)value;
     }
@@ -117,6 +116,14 @@ static vl_status read_text(struct cursor *cursor, const char *id, struct pool *p
     TRY(read_numbers(list, id, NULL, &size));
     TRY(embeddings_append(pool, embeddings, id, size, &values));
     return read_numbers(list, id, values, &size);
+}
+
+vl_status ark_parse_vector(const uint8_t *bytes, size_t size, const char *id, struct pool *pool,
+                           struct embeddings *embeddings)
+{
+    struct cursor cursor = {bytes, bytes + size};
+    return take(&cursor, "\0B", 2) ? read_binary(&cursor, id, pool, embeddings)
+                                   : read_text(&cursor, id, pool, embeddings);
 }
 
 vl_status ark_parse(const uint8_t *bytes, size_t size, struct pool *pool,

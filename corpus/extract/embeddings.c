@@ -1,11 +1,11 @@
 #include "corpus/extract/embeddings.h"
 
-#include "base/lines.h"
 #include "base/paths.h"
 #include "base/table.h"
+#include "corpus/extract/ark.h"
+#include "corpus/extract/vector_table.h"
 #include "weights/npy.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,89 +14,7 @@ bool is_embedding_file(const char *path)
     return has_extension(path, ".tsv|.npz|.ark");
 }
 
-static vl_status unknown_format(const char *path)
-{
-    return FAIL(VL_ERROR_ARGUMENT, "%s: a file of embeddings ends in .tsv, .npz or .ark", path);
-}
-
-vl_status embeddings_append(struct pool *pool, struct embeddings *embeddings, const char *id,
-                            size_t size, float **values)
-{
-    if (size == 0 || size > MAX_EMBEDDING_SIZE)
-        return FAIL(VL_ERROR_LIMIT, "'%s' has %zu values, outside the limits of 1 to %d", id, size,
-                    MAX_EMBEDDING_SIZE);
-    if (embeddings->count > 0 && size != embeddings->size)
-        return FAIL(VL_ERROR_FORMAT, "'%s' has %zu values, but '%s' has %zu", id, size,
-                    embeddings->items[0].id, embeddings->size);
-    struct embedding *items = pool_grow(pool, embeddings->items, embeddings->count, sizeof *items);
-    *values = POOL_NEW(pool, float, size);
-    id = pool_strdup(pool, id);
-    if (!items || !*values || !id)
-        return VL_ERROR_MEMORY;
-    items[embeddings->count] = (struct embedding){id, *values};
-    *embeddings = (struct embeddings){items, embeddings->count + 1, size};
-    return VL_OK;
-}
-
 /* ---- Reading ---- */
-
-/* A decimal comma goes with semicolons, so those come before commas. */
-static char separator_of(const char *line)
-{
-    for (const char *separator = "\t;,|"; *separator; separator++)
-        if (strchr(line, *separator))
-            return *separator;
-    return ' ';
-}
-
-/* A title, or a header of names or of column numbers. */
-static bool is_heading(char **fields, size_t count)
-{
-    size_t numbers = 0, in_sequence = 0;
-    for (size_t i = 1; i < count; i++) {
-        char *end;
-        double value = strtod(fields[i], &end); /* takes "nan" too, so that its row is refused */
-        numbers += end > fields[i] || fields[i][0] == ',';
-        in_sequence += end > fields[i] && !*end && value == (double)(i - 1);
-    }
-    char name[32];
-    snprintf(name, sizeof name, "%s", fields[0]);
-    bool names_ids = !*name || is_one_of(column_name(name), UTTERANCE_COLUMN);
-    return numbers == 0 || count == 2 || (names_ids && in_sequence == count - 1);
-}
-
-static vl_status read_row(char *line, char **fields, struct pool *pool,
-                          struct embeddings *embeddings)
-{
-    size_t count = split_fields(line, separator_of(line), fields, MAX_EMBEDDING_SIZE + 1);
-    if (count == 0 ||
-        (embeddings->count == 0 && count <= MAX_EMBEDDING_SIZE && is_heading(fields, count)))
-        return VL_OK;
-    float *values;
-    TRY(embeddings_append(pool, embeddings, unguard_field(fields[0]), count - 1, &values));
-    for (size_t i = 1; i < count; i++) {
-        double value;
-        if (!parse_number(fields[i], &value))
-            return FAIL(VL_ERROR_FORMAT, "value %zu, '%s', is not a finite number", i, fields[i]);
-        values[i - 1] = (float)value;
-    }
-    return VL_OK;
-}
-
-static vl_status read_tsv(struct pool *pool, const char *path, struct embeddings *embeddings)
-{
-    char **fields = POOL_NEW(pool, char *, MAX_EMBEDDING_SIZE + 1);
-    if (!fields)
-        return VL_ERROR_MEMORY;
-    struct lines lines;
-    TRY(lines_open(&lines, path));
-    vl_status status = VL_OK;
-    for (char *line; status == VL_OK && (line = lines_next(&lines));)
-        status = read_row(line, fields, pool, embeddings);
-    if (status != VL_OK)
-        set_message("%s:%zu: %s", path, lines.number, vl_last_error());
-    return lines_close(&lines, status);
-}
 
 /* A vector, in however many dimensions of size 1 it is wrapped. */
 static vl_status append_array(struct pool *pool, struct embeddings *embeddings, const char *id,
@@ -169,17 +87,9 @@ static vl_status sort_and_check(struct embeddings *embeddings)
     if (embeddings->count == 0)
         return FAIL(VL_ERROR_FORMAT, "no embeddings in it; each is an id, then its values");
     qsort(embeddings->items, embeddings->count, sizeof *embeddings->items, compare_ids);
-    for (size_t i = 0; i < embeddings->count; i++) {
-        const struct embedding *item = &embeddings->items[i];
-        if (i > 0 && compare_ids(item - 1, item) == 0)
-            return FAIL(VL_ERROR_FORMAT, "duplicate id '%s'", item->id);
-        double length = 0;
-        for (size_t j = 0; j < embeddings->size; j++)
-            length += fabsf(item->values[j]);
-        if (length == 0 || !isfinite(length))
-            return FAIL(VL_ERROR_FORMAT, "the embedding of '%s' is %s", item->id,
-                        length == 0 ? "all zero" : "not finite");
-    }
+    for (size_t i = 1; i < embeddings->count; i++)
+        if (compare_ids(&embeddings->items[i - 1], &embeddings->items[i]) == 0)
+            return FAIL(VL_ERROR_FORMAT, "duplicate id '%s'", embeddings->items[i].id);
     return VL_OK;
 }
 
@@ -187,17 +97,15 @@ vl_status embeddings_read(struct pool *pool, const char *path, struct embeddings
 {
     *embeddings = (struct embeddings){0};
     if (has_extension(path, ".tsv|.csv|.txt"))
-        TRY(read_tsv(pool, path, embeddings));
+        TRY(vector_table_read(pool, path, embeddings));
+    else if (has_extension(path, ".scp"))
+        TRY(scp_read(pool, path, embeddings));
+    else if (is_embedding_file(path))
+        TRY(read_binary(pool, path, embeddings));
     else
-        TRY(is_embedding_file(path) ? read_binary(pool, path, embeddings) : unknown_format(path));
+        return FAIL(VL_ERROR_ARGUMENT,
+                    "%s: a file of embeddings ends in .tsv, .csv, .npz, .ark or .scp", path);
     return blame(path, sort_and_check(embeddings));
-}
-
-const float *embeddings_find(const struct embeddings *embeddings, const char *id)
-{
-    const struct embedding *found = bsearch(&(struct embedding){.id = id}, embeddings->items,
-                                            embeddings->count, sizeof *found, compare_ids);
-    return found ? found->values : NULL;
 }
 
 /* ---- Writing ---- */
@@ -223,7 +131,7 @@ static vl_status start_file(const char *path, struct embedding_writer *writer)
         return VL_OK;
     }
     if (!is_embedding_file(path))
-        return unknown_format(path);
+        return FAIL(VL_ERROR_ARGUMENT, "%s: a file of embeddings ends in .tsv, .npz or .ark", path);
     writer->format = has_extension(path, ".npz")   ? FORMAT_NPZ
                      : has_extension(path, ".ark") ? FORMAT_ARK
                                                    : FORMAT_TSV;

@@ -3,40 +3,20 @@
  *     .tsv  a line for each utterance: its id, then the values
  *     .npz  an array for each utterance, named by its id; or, to read, `ids` and one matrix
  *     .ark  Kaldi's vectors; written binary, read binary or as text
+ *     .scp  to read: Kaldi's list of places in archives
  */
 #ifndef CORPUS_EXTRACT_EMBEDDINGS_H
 #define CORPUS_EXTRACT_EMBEDDINGS_H
 
-#include "base/pool.h"
+#include "corpus/extract/vectors.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 
-enum { MAX_EMBEDDING_SIZE = 1 << 15 };
-
-struct embedding {
-    const char *id;
-    const float *values; /* finite, and not all zero */
-};
-
-struct embeddings {
-    struct embedding *items; /* in strcmp order of their ids, which are unique */
-    size_t count, size;
-};
-
+/* Whether embeddings can be written under this name. */
 bool is_embedding_file(const char *path);
+
+/* The items are in strcmp order of their ids, which are unique. Any may have an embedding_fault. */
 vl_status embeddings_read(struct pool *pool, const char *path, struct embeddings *embeddings);
-
-/* The reader of .ark files. It leaves the items in the file's order, and unchecked. */
-vl_status ark_parse(const uint8_t *bytes, size_t size, struct pool *pool,
-                    struct embeddings *embeddings);
-
-/* Appends an item for the caller to fill. Refuses a size unlike the others'. */
-vl_status embeddings_append(struct pool *pool, struct embeddings *embeddings, const char *id,
-                            size_t size, float **values);
-
-/* NULL if there is no such id. */
-const float *embeddings_find(const struct embeddings *embeddings, const char *id);
 
 /* Writes in constant memory, for the owner's eyes only. "-" is TSV on standard output. */
 struct embedding_writer;

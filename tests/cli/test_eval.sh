@@ -46,6 +46,33 @@ test_reads_every_layout() {
     sed 's/^a/1/; s/^b/0/' scores | reads_rightly - --trials numbered
 }
 
+test_joins_ids_that_differ_by_a_path() {
+    kaldi_lists
+    awk '{ print $1, "/data/" $2 ".wav", $3 }' scores | tac >named
+    reads_rightly named --trials key
+    awk '{ print $1 ".wav", "dev/" $2 ".flac", $3 }' key >filed
+    reads_rightly scores --trials filed
+    reads_rightly named --trials filed
+    sed 's|/data/|/other/|' named | cat named - >twice
+    exits 1 'key:1: this trial has no score' voxleak eval twice --trials key
+}
+
+test_takes_no_label_for_another() {
+    { echo enrol test score label ground_truth && rows | awk '{ print $0, $4 }'; } | reads_rightly -
+    { echo enrol test score label ground_truth && rows | awk '{ print $1, $2, $3, ($3 > 0.45), $4 }'; } >bad
+    exits 1 'bad:5: two columns of labels disagree' voxleak eval bad
+    { rows && echo 'a c-2 0.99 -1'; } >bad
+    exits 1 'bad:10: the list has three labels' voxleak eval bad
+}
+
+test_takes_no_trial_for_a_header() {
+    kaldi_lists
+    sed -i 's/^a/utt1/; s/^b/utt3/; s/ a-1/ utt2/' scores key
+    reads_rightly scores --trials key
+    { echo utt1 utt2 target && rows | awk '{ print $1, $2, $4 }'; } >key
+    rows | reads_rightly - --trials key
+}
+
 test_says_what_it_left_out() {
     kaldi_lists
     echo 'a a-1 target' >>key
