@@ -34,6 +34,23 @@ static size_t first_largest(const float *values, size_t count)
     return best;
 }
 
+/* Upstream's clean_up_tokenization_spaces: these lose their spaces, one kind after the other. */
+static void close_up(char *text)
+{
+    static const char *const marks[] = {" .",   " ?",  " !",  " ,",   " ' ",
+                                        " n't", " 'm", " 's", " 've", " 're"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        char *to = text;
+        for (size_t within = 0, from = 0; text[from]; from++, within -= within > 0) {
+            if (!within && strncmp(text + from, marks[i], strlen(marks[i])) == 0)
+                within = strlen(marks[i]);
+            if (!within || text[from] != ' ')
+                *to++ = text[from];
+        }
+        *to = '\0';
+    }
+}
+
 char *decode_tokens(const struct network *network, struct matrix logits)
 {
     char *text = NULL;
@@ -41,25 +58,24 @@ char *decode_tokens(const struct network *network, struct matrix logits)
     FILE *stream = open_memstream(&text, &length);
     if (!stream)
         return NULL;
-    /* Spaces wait for the next letter, so none is left at either end. */
-    size_t previous = network->blank;
-    int spaces = 0;
+    const char *blank = network->tokens[network->blank], *previous = blank;
     for (size_t frame = 0; frame < logits.rows; frame++) {
-        size_t token = first_largest(row_of(logits, frame), logits.columns);
-        if (token != previous && token != network->blank) {
-            if (strcmp(network->tokens[token], "|") == 0) {
-                spaces += ftell(stream) > 0;
-            } else {
-                fprintf(stream, "%*s%s", spaces, "", network->tokens[token]);
-                spaces = 0;
-            }
-        }
+        size_t id = first_largest(row_of(logits, frame), logits.columns);
+        const char *token = network->tokens[id], *usual = strcmp(token, "|") == 0 ? " " : token;
+        const char *spelling = network->spellings ? network->spellings[id] : usual;
+        if (strcmp(token, previous) != 0 && strcmp(token, blank) != 0)
+            fputs(spelling + (ftell(stream) > 0 ? 0 : strspn(spelling, " ")), stream);
         previous = token;
     }
-    if (fclose(stream) == 0)
-        return text;
-    free(text);
-    return NULL;
+    if (fclose(stream) != 0) {
+        free(text);
+        return NULL;
+    }
+    while (length > 0 && text[length - 1] == ' ')
+        text[--length] = '\0';
+    if (network->closes_up)
+        close_up(text);
+    return text;
 }
 
 void bind_asr(struct binder *binder, struct network *network)
@@ -82,6 +98,9 @@ void bind_asr(struct binder *binder, struct network *network)
         .encoder = &net->encoder,
     };
     network->tokens = config_names(binder, "vocabulary", tokens, "vocab.json");
+    if (config_has_rare(binder, "spellings"))
+        network->spellings = config_names(binder, "spellings", tokens, "vocab.json");
+    network->closes_up = config_rare_flag(binder, "clean_up_tokenization_spaces", false);
     network->blank = (size_t)config_number(binder, "pad_token_id", 0);
     require(binder, network->blank < tokens,
             "pad_token_id in config.json is not in the vocabulary");

@@ -165,6 +165,15 @@ static void bind_pooling(struct binder *binder, struct attentive_pooling *asp, s
     bind_linear(binder, &asp->conv, "asp.conv.conv", SHAPE(channels, hidden, 1), true, VL_INT16);
 }
 
+/* Upstream passes its activation neither to the Res2Net branches nor to the pooling. */
+static void bind_activation(struct binder *binder, struct ecapa *net)
+{
+    bool is_leaky = config_activation(binder, "activation", "ReLU") == LEAKY_RELU;
+    net->first.is_leaky = net->mfa.is_leaky = is_leaky;
+    for (size_t i = 0; i < net->block_count; i++)
+        net->blocks[i].tdnn1.is_leaky = net->blocks[i].tdnn2.is_leaky = is_leaky;
+}
+
 static size_t widest_margin(const struct ecapa *net)
 {
     size_t margin = max_size(tdnn_margin(&net->first), tdnn_margin(&net->mfa));
@@ -204,6 +213,7 @@ void bind_ecapa(struct binder *binder, struct network *network)
     net->asp_bn = bind_batch_norm(binder, "asp_bn.norm", 2 * last.channels, NORM_EPSILON, true);
     size_t size = config_size(binder, "lin_neurons", tensor_size(binder, "fc.conv.weight", 0));
     bind_linear(binder, &net->fc, "fc.conv", SHAPE(size, 2 * last.channels, 1), true, VL_FP32);
+    bind_activation(binder, net);
     skip_tensors(binder, "*.num_batches_tracked");
 
     if (binder->status == VL_OK)

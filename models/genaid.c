@@ -23,6 +23,8 @@ static const double NORM_EPSILON = 1e-5;
 struct genaid {
     struct encoder encoder;
     struct linear bottleneck[BOTTLENECK_LAYERS], classifier;
+    enum function activation;
+    bool has_output_norm;
 };
 
 /* One mean and one variance serve the whole of h, so both follow from its channels' own. */
@@ -57,11 +59,11 @@ static void softmax(struct pass *pass, struct matrix x)
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct genaid *net = weights;
-    struct matrix x =
-        standardised_means(pass, encode(pass, &net->encoder, samples, net->encoder.layer_count));
+    struct matrix h = encode(pass, &net->encoder, samples, net->encoder.layer_count);
+    struct matrix x = net->has_output_norm ? standardised_means(pass, h) : pool_means(pass, h);
     for (int i = 0; i < BOTTLENECK_LAYERS; i++) {
         struct matrix y = new_matrix(pass, 1, net->bottleneck[i].outputs);
-        linear(pass, &net->bottleneck[i], x, (struct epilogue){.first = GELU}, y);
+        linear(pass, &net->bottleneck[i], x, (struct epilogue){.first = net->activation}, y);
         x = y;
     }
     struct matrix classes = new_matrix(pass, 1, net->classifier.outputs);
@@ -77,6 +79,8 @@ void bind_genaid(struct binder *binder, struct network *network)
     if (!net)
         return;
     bind_encoder(binder, &net->encoder, "model.");
+    net->activation = config_activation(binder, "activation", "GELU");
+    net->has_output_norm = config_rare_flag(binder, "output_norm", true);
     size_t size = net->encoder.width;
     for (size_t i = 0; i < BOTTLENECK_LAYERS; i++) {
         size_t inputs = size;
@@ -89,7 +93,9 @@ void bind_genaid(struct binder *binder, struct network *network)
     skip_tensors(binder, "2.w.weight"); /* the adversarial speaker head of training */
 
     *network = (struct network){
-        .waveform = {.resampler = RESAMPLER_SOXR_HQ, .standardise = true, .epsilon = NORM_EPSILON},
+        .waveform = {.resampler = RESAMPLER_SOXR_HQ,
+                     .standardise = config_rare_flag(binder, "do_normalize", true),
+                     .epsilon = NORM_EPSILON},
         .min_samples = net->encoder.stem.span,
         .forward = forward,
         .weights = net,

@@ -22,8 +22,10 @@ struct network {
 
     size_t embedding_size, label_count, token_count;
     const char **labels, **tokens;
-    const char *attribute;         /* that the labels are values of */
-    size_t blank;                  /* the token that stands for none */
+    const char *attribute;  /* that the labels are values of */
+    size_t blank;           /* the token that stands for none */
+    const char **spellings; /* of the tokens, unless they stand for themselves and | for a space */
+    bool closes_up;         /* no space is left before punctuation */
     const struct encoder *encoder; /* if it has hidden states to probe */
 };
 

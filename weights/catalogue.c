@@ -16,6 +16,7 @@ static const struct layout genaid_layout = {
     .checkpoints = {"wav2vec2.ckpt"},
     .head = "model.ckpt",
     .labels = "accent_encoder.txt",
+    .hyperparams = "hyperparams.yaml",
     .transformers = true,
 };
 

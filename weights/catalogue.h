@@ -9,7 +9,7 @@ struct layout {
     const char *checkpoints[2]; /* alternatives, the preferred one first */
     const char *head;           /* a second checkpoint, beside the first */
     const char *labels;         /* SpeechBrain's list of classes */
-    const char *hyperparams;    /* SpeechBrain's description of an ECAPA-TDNN */
+    const char *hyperparams;    /* SpeechBrain's description of the model */
     bool transformers;          /* config.json and its companions apply */
 };
 

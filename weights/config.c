@@ -1,5 +1,7 @@
 #include "weights/config.h"
 
+#include <string.h>
+
 static json_t *given(const struct binder *binder, const char *key)
 {
     json_t *value = json_object_get(binder->config, key);
@@ -65,6 +67,42 @@ const char *config_text(struct binder *binder, const char *key, const char *fall
 {
     const char *text = json_string_value(setting(binder, key, json_string(fallback)));
     return require(binder, text, "the setting %s must be text", key) ? text : "";
+}
+
+bool config_has_rare(struct binder *binder, const char *key)
+{
+    binder->needs_latest_format |= given(binder, key) != NULL;
+    return given(binder, key) != NULL;
+}
+
+/* Takes over `usual`. */
+static bool is_unusual(struct binder *binder, const char *key, json_t *usual)
+{
+    bool is_usual = json_equal(given(binder, key), usual);
+    json_decref(usual);
+    return !is_usual && config_has_rare(binder, key);
+}
+
+bool config_rare_flag(struct binder *binder, const char *key, bool usual)
+{
+    return is_unusual(binder, key, json_boolean(usual)) ? config_flag(binder, key, usual) : usual;
+}
+
+const char *config_rare_text(struct binder *binder, const char *key, const char *usual)
+{
+    return is_unusual(binder, key, json_string(usual)) ? config_text(binder, key, usual) : usual;
+}
+
+enum function config_activation(struct binder *binder, const char *key, const char *usual)
+{
+    static const char *const names[] = {
+        [RELU] = "ReLU", [LEAKY_RELU] = "LeakyReLU", [GELU] = "GELU"};
+    const char *name = config_rare_text(binder, key, usual);
+    for (enum function function = RELU; function <= GELU; function++)
+        if (strcmp(name, names[function]) == 0)
+            return function;
+    require(binder, false, "the setting %s must be ReLU, LeakyReLU or GELU", key);
+    return IDENTITY;
 }
 
 static json_t *numerals(size_t count)

@@ -19,6 +19,15 @@ double config_number(struct binder *binder, const char *key, double fallback);
 bool config_flag(struct binder *binder, const char *key, bool fallback);
 const char *config_text(struct binder *binder, const char *key, const char *fallback);
 
+/* A rare setting is one that the first format lacks. It enters the config, and so the content
+ * hash, only where it differs from the usual value. */
+bool config_rare_flag(struct binder *binder, const char *key, bool usual);
+const char *config_rare_text(struct binder *binder, const char *key, const char *usual);
+bool config_has_rare(struct binder *binder, const char *key); /* if so, go on to read it */
+
+/* A rare setting that names a class of torch.nn: ReLU, LeakyReLU or GELU. */
+enum function config_activation(struct binder *binder, const char *key, const char *usual);
+
 /* An array of exactly `count` strings, which must be there; `source` says where it comes from.
  * A seeded model's names are their numbers. */
 const char **config_names(struct binder *binder, const char *key, size_t count, const char *source);

@@ -15,15 +15,24 @@ static vl_status record_source(struct published *published, const char *path, st
     return VL_OK;
 }
 
-/* Training with DataParallel puts "module." before every name. */
-static void unwrap(struct tensor_set *set)
+/* torch.compile puts "_orig_mod." after the name of whatever it compiles, and DataParallel puts
+ * "module." before every name. */
+static vl_status unwrap(struct tensor_set *set, struct pool *pool)
 {
-    static const char wrapper[] = "module.";
-    for (size_t i = 0; i < set->count; i++)
-        if (strncmp(set->items[i].name, wrapper, strlen(wrapper)) != 0)
-            return;
-    for (size_t i = 0; i < set->count; i++)
-        set->items[i].name += strlen(wrapper);
+    static const char compiled[] = "_orig_mod.", parallel[] = "module.";
+    bool all_parallel = true;
+    for (struct tensor *tensor = set->items; tensor < set->items + set->count; tensor++) {
+        char *name = pool_strdup(pool, tensor->name);
+        if (!name)
+            return FAIL_MEMORY();
+        for (char *at = name; (at = strstr(at, compiled));)
+            memmove(at, at + strlen(compiled), strlen(at + strlen(compiled)) + 1);
+        tensor->name = name;
+        all_parallel &= strncmp(name, parallel, strlen(parallel)) == 0;
+    }
+    for (size_t i = 0; all_parallel && i < set->count; i++)
+        set->items[i].name += strlen(parallel);
+    return VL_OK;
 }
 
 static vl_status add_tensors(struct published *published, struct mapping file)
@@ -33,7 +42,7 @@ static vl_status add_tensors(struct published *published, struct mapping file)
         TRY(safetensors_parse(file.bytes, file.size, &published->pool, &added, NULL));
     else
         TRY(checkpoint_parse(file.bytes, file.size, &published->pool, &added));
-    unwrap(&added);
+    TRY(unwrap(&added, &published->pool));
 
     struct tensor *items = POOL_NEW(&published->pool, struct tensor, all->count + added.count);
     if (!items)
@@ -63,8 +72,8 @@ static vl_status read_head(struct published *published, const char *name)
 }
 
 /* Does nothing if the name is NULL or there is no such file. */
-static vl_status read_side_file(struct published *published, const char *name,
-                                settings_reader *reader)
+static vl_status read_into(struct published *published, const char *name, settings_reader *reader,
+                           json_t *settings)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *path = NULL;
@@ -80,7 +89,55 @@ static vl_status read_side_file(struct published *published, const char *name,
     size_t mark = strlen(byte_order_mark);
     if (file.size >= mark && memcmp(file.bytes, byte_order_mark, mark) == 0)
         file = (struct mapping){file.bytes + mark, file.size - mark};
-    return blame(path, reader(file, published->settings));
+    return blame(path, reader(file, settings));
+}
+
+static vl_status read_side_file(struct published *published, const char *name,
+                                settings_reader *reader)
+{
+    return read_into(published, name, reader, published->settings);
+}
+
+static vl_status read_tokenizer(struct published *published)
+{
+    struct tokenizer_files files = {json_object(), json_object(), json_object(), json_object()};
+    const struct {
+        const char *name;
+        json_t *object;
+    } parts[] = {{"vocab.json", files.vocabulary},
+                 {"tokenizer_config.json", files.config},
+                 {"special_tokens_map.json", files.special_tokens},
+                 {"added_tokens.json", files.added_tokens}};
+    vl_status status = VL_OK;
+    for (size_t i = 0; status == VL_OK && i < COUNT_OF(parts); i++)
+        status = read_into(published, parts[i].name, settings_from_object, parts[i].object);
+    if (status == VL_OK)
+        status =
+            blame(published->source.given, settings_from_tokenizer(&files, published->settings));
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        json_decref(parts[i].object);
+    return status;
+}
+
+/* SpeechBrain saves an encoder's weights, but takes its settings from the model that it started
+ * from. These standardise the waveform, and their shapes show the rest. */
+static vl_status check_encoder_source(const struct published *published)
+{
+    static const char *const known[] = {
+        "facebook/wav2vec2-base", "facebook/wav2vec2-base-960h", "facebook/wav2vec2-large-lv60",
+        "facebook/wav2vec2-large-960h-lv60-self", "facebook/wav2vec2-large-xlsr-53"};
+    const json_t *settings = published->settings;
+    const char *name = text_setting(settings, "encoder_source", NULL);
+    if (!name ||
+        (json_object_get(settings, "model_type") && json_object_get(settings, "do_normalize")))
+        return VL_OK;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(name, known[i]) == 0)
+            return VL_OK;
+    return FAIL(VL_ERROR_FORMAT,
+                "%s: its encoder's source is %s; put that model's config.json and "
+                "preprocessor_config.json beside hyperparams.yaml",
+                published->source.given, name);
 }
 
 static vl_status read_files(struct published *published, const struct layout *layout)
@@ -88,12 +145,15 @@ static vl_status read_files(struct published *published, const struct layout *la
     if (layout->transformers) {
         TRY(read_side_file(published, "config.json", settings_from_config));
         TRY(read_side_file(published, "preprocessor_config.json", settings_from_preprocessor));
-        TRY(read_side_file(published, "vocab.json", settings_from_vocabulary));
+        TRY(read_side_file(published, "processor_config.json", settings_from_processor));
     }
     TRY(read_side_file(published, layout->labels, settings_from_labels));
     TRY(read_side_file(published, layout->hyperparams, settings_from_hyperparams));
+    TRY(check_encoder_source(published));
     TRY(read_checkpoint(published, published->source.checkpoint));
-    return layout->head ? read_head(published, layout->head) : VL_OK;
+    if (layout->head)
+        TRY(read_head(published, layout->head));
+    return tensor_find(&published->tensors, "lm_head.weight") ? read_tokenizer(published) : VL_OK;
 }
 
 vl_status published_open(const char *source, const struct catalogue_entry *entry,

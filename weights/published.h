@@ -8,14 +8,14 @@
 #include <jansson.h>
 
 struct published {
-    /* Of all its checkpoints together, under their own names, less any "module." wrapper. */
+    /* Of all its checkpoints together, under their own names, less the wrappers of training. */
     struct tensor_set tensors;
 
     /* What the side files say, as one object; a key is absent where they are silent.
-     *   the keys of config.json, and "do_normalize" from preprocessor_config.json
-     *   "vocabulary"  the tokens of vocab.json, an array in id order
+     *   the keys of config.json, and the feature extractor's "do_normalize"
+     *   "vocabulary"  a recogniser's tokens in id order, and their "spellings" if unusual
      *   "labels"      the classes of SpeechBrain's label file, an array in index order
-     *   "dilations"   ECAPA's, from hyperparams.yaml */
+     *   the settings that the table of hyperparams.c passes on */
     json_t *settings;
 
     json_t *sources; /* the SHA-256 of each file read, by file name */

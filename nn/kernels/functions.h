@@ -98,6 +98,8 @@ INLINE vec vec_sigmoid(vec x)
 OUT_OF_LINE vec vec_apply(enum function function, vec x)
 {
     switch (function) {
+    case LEAKY_RELU:
+        return vec_if_less(x, vec_set(0), x * 0.01F, x);
     case TANH:
         return vec_tanh(x);
     case SIGMOID:

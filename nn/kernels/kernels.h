@@ -22,8 +22,8 @@ enum {
     INT8_WEIGHT_ZERO = 64 /* added to int8 weights, which are stored unsigned */
 };
 
-/* EXP is for x <= 0, and LOG for positive normal x. */
-enum function { IDENTITY, RELU, GELU, TANH, SIGMOID, EXP, LOG, ERF };
+/* LEAKY_RELU has PyTorch's slope of 0.01. EXP is for x <= 0, and LOG for positive normal x. */
+enum function { IDENTITY, RELU, LEAKY_RELU, GELU, TANH, SIGMOID, EXP, LOG, ERF };
 
 /* What follows a product, or stands alone:
  *     y = last(first(x * scale + bias) * norm_scale + norm_shift) + residual

@@ -8,9 +8,11 @@ size_t tdnn_margin(const struct tdnn *layer)
     return layer->conv.taps / 2 * layer->dilation;
 }
 
-static struct epilogue relu_then_norm(struct batch_norm norm)
+static struct epilogue relu_then_norm(const struct tdnn *layer)
 {
-    return (struct epilogue){.first = RELU, .norm_scale = norm.scale, .norm_shift = norm.shift};
+    return (struct epilogue){.first = layer->is_leaky ? LEAKY_RELU : RELU,
+                             .norm_scale = layer->norm.scale,
+                             .norm_shift = layer->norm.shift};
 }
 
 /* y = tdnn(before(x)); y may be x. */
@@ -19,7 +21,7 @@ static void padded_tdnn(struct pass *pass, const struct tdnn *layer, struct matr
 {
     size_t mark = pass->used;
     struct matrix padded = pad(pass, x, before, tdnn_margin(layer), REFLECTED);
-    convolve(pass, &layer->conv, padded, 1, layer->dilation, relu_then_norm(layer->norm), y);
+    convolve(pass, &layer->conv, padded, 1, layer->dilation, relu_then_norm(layer), y);
     observe(pass, y, "%s", layer->name);
     pass->used = mark;
 }
@@ -30,7 +32,7 @@ void tdnn(struct pass *pass, const struct tdnn *layer, struct matrix x, struct m
         padded_tdnn(pass, layer, x, PLAIN, y);
         return;
     }
-    linear(pass, &layer->conv, x, relu_then_norm(layer->norm), y);
+    linear(pass, &layer->conv, x, relu_then_norm(layer), y);
     observe(pass, y, "%s", layer->name);
 }
 
@@ -89,7 +91,7 @@ struct matrix attentive_pooling(struct pass *pass, const struct attentive_poolin
         2.0 * (double)(x.rows - 1) * (double)(layer->context.inputs * frames.outputs);
 
     struct matrix hidden = new_matrix(pass, x.rows, frames.outputs);
-    struct epilogue activations = relu_then_norm(layer->tdnn.norm);
+    struct epilogue activations = relu_then_norm(&layer->tdnn);
     activations.last = TANH;
     linear(pass, &frames, x, activations, hidden);
     observe(pass, hidden, "asp.tanh");

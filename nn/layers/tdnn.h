@@ -10,6 +10,7 @@ struct tdnn {
     struct linear conv;
     struct batch_norm norm;
     size_t dilation;
+    bool is_leaky; /* its ReLU */
 };
 
 struct se_res2net {

@@ -311,6 +311,7 @@ static double exactly(enum function function, double x)
 {
     const double values[] = {[IDENTITY] = x,
                              [RELU] = fmax(x, 0),
+                             [LEAKY_RELU] = fmax(x, x / 100),
                              [GELU] = x * erfc(-x / sqrt(2)) / 2,
                              [TANH] = tanh(x),
                              [SIGMOID] = 1 / (1 + exp(-x)),

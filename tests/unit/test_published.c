@@ -55,7 +55,7 @@ TEST(a_folder_its_parts_or_one_checkpoint_will_do)
         assert_reads(fixture(sources[i]), "genaid",
                      "accent_encoder.txt " EPOCH "/wav2vec2.ckpt " EPOCH "/model.ckpt");
     assert_reads(fixture("asr-layer-norm"), "asr",
-                 "config.json preprocessor_config.json vocab.json pytorch_model.bin");
+                 "config.json preprocessor_config.json pytorch_model.bin vocab.json");
 }
 
 TEST(a_zip_is_read_without_unpacking)
@@ -135,7 +135,7 @@ static vl_status read_settings(settings_reader *reader, const char *text, const 
 #define assert_refuses(reader, text, message)                                                      \
     assert_fails(read_settings(reader, text, NULL), VL_ERROR_FORMAT, message)
 
-TEST(labels_and_tokens_come_in_index_order)
+TEST(labels_come_in_index_order)
 {
     assert_ok(read_settings(settings_from_labels,
                             "'b' => 1\r\n\r\n\"o'a\" => 0\r\n====\r\n'starting_index' => 0\r\n",
@@ -143,25 +143,11 @@ TEST(labels_and_tokens_come_in_index_order)
     assert_refuses(settings_from_labels, "'a' => 0\n'a' => 1\n", "line 2");
     assert_refuses(settings_from_labels, "'a' => 0\n'b' => 0\n", "'b' needs a number of its own");
     assert_refuses(settings_from_labels, "us\n", "line 1");
-    assert_ok(read_settings(settings_from_vocabulary, "{\"|\": 1, \"<pad>\": 0}",
-                            "{\"vocabulary\":[\"<pad>\",\"|\"]}"));
-    assert_refuses(settings_from_vocabulary, "{\"a\": 5}", "below 1");
+    assert_ok(read_settings(settings_from_labels, "7 => 0\n'\\\\\\'\\xa0\\u200b' => 1\n' ' => 2",
+                            "{\"labels\":[\"7\",\"\\\\'\u00a0\u200b\",\" \"]}"));
+    assert_refuses(settings_from_labels, "'a\\n' => 0\n", "printable");
     assert_refuses(settings_from_config, "{\n\"a\": }", "line 2");
     assert_refuses(settings_from_preprocessor, "{\"sampling_rate\": 8000}", "16000");
-}
-
-TEST(hyperparams_give_dilations_and_reveal_other_arithmetic)
-{
-    assert_ok(read_settings(settings_from_hyperparams,
-                            "d: [1, 3]\nembedding_model: !new:a.B\n  dilations: !ref <d>\n"
-                            "  activation: !name:torch.nn.ReLU\n",
-                            "{\"dilations\":[1,3]}"));
-    assert_ok(read_settings(settings_from_hyperparams, "", "{}"));
-    assert_refuses(settings_from_hyperparams,
-                   "embedding_model:\n  activation: !name:torch.nn.LeakyReLU\n", "LeakyReLU");
-    assert_refuses(settings_from_hyperparams, "mean_var_norm:\n  std_norm: True\n", "std_norm");
-    assert_refuses(settings_from_hyperparams, "embedding_model:\n  dilations: [0]\n", "positive");
-    assert_refuses(settings_from_hyperparams, "a: 1\nb: : :\n", "line 2");
 }
 
 int main(void)
@@ -172,8 +158,7 @@ int main(void)
         cmocka_unit_test(the_highest_epoch_is_taken),
         cmocka_unit_test(a_download_cache_holds_links),
         cmocka_unit_test(the_wrapper_of_parallel_training_is_removed),
-        cmocka_unit_test(labels_and_tokens_come_in_index_order),
-        cmocka_unit_test(hyperparams_give_dilations_and_reveal_other_arithmetic),
+        cmocka_unit_test(labels_come_in_index_order),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);
