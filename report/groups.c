@@ -40,7 +40,8 @@ static const char *file_of(struct page *page, const char *kind, const struct att
                            const struct figure *attack)
 {
     return say(page->store, "%s %s %s %s %s", kind, by->name, attack->system, attack->model,
-               is_original(attack) ? "" : attack_name(attack));
+               is_original(attack) && !attackers[attack->attacker].label ? ""
+                                                                         : attack_name(attack));
 }
 
 static const char *const *row_labels(struct page *page, struct figures groups)
@@ -77,7 +78,10 @@ static void add_eer_plot(struct page *page, const struct attribute *by, const st
     start_series(&plot, 0,
                  same(baseline, attack->model) ? "original"
                                                : say(page->store, "original (%s)", baseline));
-    draw_rates(&plot, after, WHERE(eers, .system = ORIGINAL_SYSTEM, .model = baseline), 0, series);
+    draw_rates(&plot, after,
+               is_original(attack) ? after
+                                   : WHERE(eers, .system = ORIGINAL_SYSTEM, .model = baseline),
+               0, series);
     if (series == 2) {
         start_series(&plot, 1, attack->system);
         draw_rates(&plot, after, after, 1, series);

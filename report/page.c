@@ -103,6 +103,8 @@ const struct figure *strongest_attack(const struct page *page, const char *syste
 
 const char *baseline_model(const struct page *page, const struct figure *attack)
 {
-    bool retrained = attack->attacker == ATTACKER_RETRAINED;
-    return retrained ? strongest_attack(page, ORIGINAL_SYSTEM, attack->task)->model : attack->model;
+    bool is_comparable = is_original(attack) ||
+                         ANY(page->overall, SAME_CONDITION(attack), .versus = ORIGINAL_SYSTEM);
+    return is_comparable ? attack->model
+                         : strongest_attack(page, ORIGINAL_SYSTEM, attack->task)->model;
 }

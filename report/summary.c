@@ -3,19 +3,46 @@
 #include "report/tables.h"
 
 #include "metrics/gaps.h"
+#include "results/verdict.h"
 
 /* A result for the sentences; null if it has no value. */
 static json_t *rate_view(struct page *page, const struct figure *row)
 {
     if (isnan(row->value))
         return json_null();
-    bool judged = !isnan(row->low) && row->status != STATUS_TOO_FEW_SPEAKERS;
-    return json_pack("{ss ss ss ss ss ss sb sb sb sb sb}", "value", percent(page, row->value),
-                     "low", percent(page, row->low), "high", percent(page, row->high), "model",
-                     row->model, "attack", attack_name(row), "speakers",
-                     say(page->store, "%zu", row->speakers), "judged", judged, "below_half",
-                     judged && row->high < 0.5, "above_half", judged && row->low > 0.5, "few",
-                     row->status == STATUS_FEW_SPEAKERS, attack_name(row), true);
+    return json_pack("{ss ss ss ss ss ss sb sb}", "value", percent(page, row->value), "low",
+                     percent(page, row->low), "high", percent(page, row->high), "model", row->model,
+                     "attack", attack_name(row), "speakers", say(page->store, "%zu", row->speakers),
+                     "few", row->speakers < FEW_SPEAKERS, attack_name(row), true);
+}
+
+/* The system's groups that are recognised, as a list in a sentence. */
+static const char *recognised_groups(struct page *page, struct figures own)
+{
+    const char *list = "";
+    FOR_EACH(row, own)
+        if (row->verdict == VERDICT_RECOGNISED && is_one_group(row->group))
+            list = say(page->store, "%s%s“%s”", list, *list ? ", " : "",
+                       group_name(page, row->group, true));
+    return list;
+}
+
+/* Null if the task has no verdict. */
+static json_t *verdict_view(struct page *page, const char *system, enum task task)
+{
+    struct figures own = WHERE(page->sheets[SHEET_VERDICTS], .system = system, .task = task);
+    const struct figure *row = FIRST(own, .group = &everyone);
+    if (row == &no_figure)
+        return json_null();
+    const struct figure *control =
+        isnan(row->value) || is_original(row) ? &no_figure : control_of(page->overall, row);
+    const char *key = verdicts[row->verdict].key;
+    return json_pack("{ss ss sb ss ss ss so ss ss sb}", "name", verdicts[row->verdict].name, "key",
+                     key, key, true, "attribute", tasks[task].attribute, "cause", row->reason,
+                     "remedy", row->remedy, "rate", rate_view(page, row), "control",
+                     percent(page, control->value), "groups_recognised",
+                     row->verdict == VERDICT_RECOGNISED ? "" : recognised_groups(page, own),
+                     "inverted", row->scenario && row->low > 0.5);
 }
 
 /* The group with the lowest EER among those that fall significantly below the rest; NULL if none.
@@ -80,13 +107,14 @@ static void add_system(struct page *page, const char *system)
     struct figures results =
         WHERE(page->sheets[SHEET_RESULTS], .system = system, .task = TASK_SPEAKER);
     json_t *view = page_append(page, page->view, "findings", json_pack("{ss}", "system", system));
-    page_set(page, view, "speaker_eer", rate_view(page, attack));
-    page_set(page, view, "accent_eer",
-             rate_view(page, strongest_attack(page, system, TASK_ACCENT)));
-    if (!same(system, ORIGINAL_SYSTEM))
-        page_set(page, view, "unprotected",
-                 json_string(
-                     percent(page, strongest_attack(page, ORIGINAL_SYSTEM, TASK_SPEAKER)->value)));
+    page_set(page, view, "speaker_verdict", verdict_view(page, system, TASK_SPEAKER));
+    page_set(page, view, "accent_verdict", verdict_view(page, system, TASK_ACCENT));
+    for (enum task task = 1; task < TASK_COUNT; task++)
+        if (tasks[task].kind == OUTPUT_PREDICTIONS &&
+            ANY(page->sheets[SHEET_VERDICTS], .task = task))
+            page_append(page, view, "class_verdicts", verdict_view(page, system, task));
+    page_set(page, view, "anonymised", json_boolean(!same(system, ORIGINAL_SYSTEM)));
+    page_set(page, view, "measured", json_boolean(attack != &no_figure));
     page_set(page, view, "rank1",
              rate_view(page, FIRST(results, SAME_ATTACK(attack), .metric = METRIC_RANK1)));
     page_set(page, view, "guess",
@@ -153,23 +181,45 @@ static const char *required_figure(struct page *page, const json_t *requirement,
     return say(page->store, "%.1f%%", 100 * json_number_value(value));
 }
 
+static const char *outcome_of(struct page *page, const json_t *requirement)
+{
+    const char *outcome = text_at(page, requirement, "outcome");
+    const char *cause = json_string_value(json_object_get(requirement, "cause"));
+    return cause ? say(page->store, "%s. %s", outcome, cause) : outcome;
+}
+
 static void add_requirements(struct page *page)
 {
     const json_t *requirements = json_object_get(page->run, "requirements");
     if (json_array_size(requirements) == 0)
         return;
-    json_t *table =
-        new_table(page, "Requirements", "Low and high are the 95% interval.", 4,
-                  TEXTS("Requirement", "System", "Group", "Outcome", "Value", "Low", "High"));
+    json_t *table = new_table(
+        page, "Requirements", "Low and high are the 95% interval.", 5,
+        TEXTS("Requirement", "System", "Group", "Outcome", "Verdict", "Value", "Low", "High"));
     for (size_t i = 0; i < json_array_size(requirements); i++) {
         const json_t *row = json_array_get(requirements, i);
         add_table_row(page, table,
                       TEXTS(text_at(page, row, "text"), text_at(page, row, "system"),
-                            text_at(page, row, "group"), text_at(page, row, "outcome"),
-                            required_figure(page, row, "value"), required_figure(page, row, "low"),
-                            required_figure(page, row, "high")));
+                            text_at(page, row, "group"), outcome_of(page, row),
+                            text_at(page, row, "verdict"), required_figure(page, row, "value"),
+                            required_figure(page, row, "low"), required_figure(page, row, "high")));
     }
     show_table(page, "requirements", table);
+}
+
+static void add_verdict_table(struct page *page)
+{
+    json_t *table =
+        new_table(page, "Verdicts", NULL, 5,
+                  TEXTS("System", "Task", "Group", "Verdict", "Cause, and what would settle it"));
+    FOR_EACH(row, page->sheets[SHEET_VERDICTS])
+        add_table_row(
+            page, table,
+            TEXTS(row->system, tasks[row->task].name, group_name(page, row->group, true),
+                  verdicts[row->verdict].name,
+                  *row->reason ? say(page->store, "%s %s", row->reason, row->remedy) : ""));
+    start_part(page, "The verdict for each system, task and group", true);
+    show_table(page, "verdicts", table);
 }
 
 void add_summary(struct page *page)
@@ -181,6 +231,7 @@ void add_summary(struct page *page)
     add_headline_plot(page, TASK_SPEAKER, "Telling speakers apart");
     add_headline_plot(page, TASK_ACCENT, "Telling accents apart");
     add_requirements(page);
+    add_verdict_table(page);
 }
 
 /* As a POSIX shell reads it back. */

@@ -170,11 +170,12 @@ static void add_headings(struct page *page, json_t *table, const struct table_pl
     json_decref(upper);
 }
 
-/* How many columns from this one are the scenarios of one model. */
+/* How many columns from this one are the scenarios of one model and attacker. */
 static size_t count_scenarios(const struct table_plan *plan, size_t first)
 {
     size_t end = first + 1;
-    while (end < plan->column_count && plan->columns[end].pattern.scenario &&
+    while (end < plan->column_count &&
+           plan->columns[end].pattern.attacker == plan->columns[first].pattern.attacker &&
            same(plan->columns[end].pattern.model, plan->columns[first].pattern.model))
         end++;
     return end - first;
@@ -188,13 +189,13 @@ static void add_result_row(struct page *page, json_t *table, const struct table_
     for (size_t i = 0, count = list_labels(page, plan, own.items[0], labels); i < count; i++)
         add_cell(page, row, "cells", labels[i][1], true);
     for (size_t i = 0, span; i < plan->column_count; i += span) {
-        /* Original speech has one result for all of a model's scenarios. */
+        /* Original speech has one result for all of an attacker's scenarios. */
         struct table_column column = plan->columns[i];
         bool shared =
             (plan->rows & BY_SYSTEM) && is_original(own.items[0]) && column.pattern.scenario;
         span = shared ? count_scenarios(plan, i) : 1;
         if (shared)
-            column.pattern = figure_key(&column.pattern, BY_MODEL);
+            column.pattern.scenario = NO_SCENARIO;
         json_t *cell = add_result_cell(page, table, row, column.cell, result_for(own, &column));
         if (span > 1)
             page_set(page, cell, "span", json_integer((json_int_t)span));

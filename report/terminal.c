@@ -47,14 +47,6 @@ static vl_status show(struct view *view, const char *title, const char *legend)
     return grid_print(&view->grid, view->stream, title, *legend ? legend : NULL);
 }
 
-static bool has_values(struct view *view, enum task task)
-{
-    FOR_EACH(row, view->all)
-        if (row->task == task && !isnan(row->value))
-            return true;
-    return false;
-}
-
 static vl_status show_verification(struct view *view, enum task task, const char *title)
 {
     const char *legend = "O original, I ignorant, L lazy-informed";
@@ -146,7 +138,7 @@ static const char *with_interval(struct store *store, const struct figure *row)
 {
     return say(store, "%.2f%%%s%s", 100 * row->value,
                isnan(row->low) ? "" : say(store, " [%.1f, %.1f]", 100 * row->low, 100 * row->high),
-               row->status == STATUS_OK ? "" : say(store, " (%s)", status_text(store, row)));
+               row->status == STATUS_OK ? "" : say(store, " (%s)", statuses[row->status].name));
 }
 
 /* An item of a list, with the list's title before the first. */
@@ -157,34 +149,59 @@ static void print_item(struct view *view, const char *title, bool is_first, cons
     fputc('\n', view->stream);
 }
 
-static void print_headlines(struct view *view)
+static void print_objection(struct view *view, const char *cause, const char *remedy)
 {
-    struct figures rows = WHERE(view->all, .metric = METRIC_EER_STRONGEST);
-    FOR_EACH(row, rows) {
-        const struct attacker_info *by = &attackers[row->attacker];
-        print_item(
-            view,
-            "The strongest attacker tried. It is a lower bound on the risk: a better one may "
-            "exist.\n",
-            row == rows.items[0],
-            say(view->store, "%s: %s EER %s by %s, %s, %s", row->system, tasks[row->task].name,
-                with_interval(view->store, row), row->model, scenarios[row->scenario].name,
-                by->label ? by->label : by->name));
-    }
-    fputs(rows.count ? "\n" : "", view->stream);
+    if (cause)
+        print_item(view, "", false,
+                   say(view->store, "  %s%s%s", cause, remedy ? " " : "", remedy ? remedy : ""));
 }
 
-static void print_rulings(struct view *view, const struct rulings *rulings)
+static vl_status show_group_verdicts(struct view *view, struct figures rows)
+{
+    FOR_EACH(row, rows)
+        if (is_one_group(row->group))
+            grid_put(&view->grid,
+                     say(view->store, "%s: %s", tasks[row->task].name, row->group->name),
+                     row->system, "", "%s", verdicts[row->verdict].name);
+    return show(view, "Verdicts by group",
+                "verdicts.csv gives the cause of each that is inconclusive.");
+}
+
+static void print_verdicts(struct view *view, struct figures rows)
+{
+    FOR_EACH(row, rows) {
+        const struct attacker_info *by = &attackers[row->attacker];
+        const char *evidence =
+            isnan(row->value)
+                ? ""
+                : say(view->store, ". %s %s by %s, %s%s%s", row->scenario ? "EER" : "UAR",
+                      with_interval(view->store, row), row->model, scenarios[row->scenario].name,
+                      row->scenario ? ", " : "", by->label ? by->label : by->name);
+        print_item(view,
+                   "Verdicts, by the strongest attacker tried. They are a lower bound on the risk: "
+                   "a better one may exist.\n",
+                   row == rows.items[0],
+                   say(view->store, "%s, %s: %s%s", row->system, tasks[row->task].name,
+                       verdicts[row->verdict].name, evidence));
+        print_objection(view, row->reason, row->remedy);
+    }
+}
+
+static void print_rulings(struct view *view, const struct results *results,
+                          const struct rulings *rulings)
 {
     struct store *store = view->store;
     for (size_t i = 0; i < rulings->count; i++) {
         const struct ruling *ruling = &rulings->items[i];
-        const struct figure *row = ruling->figure;
-        print_item(view, "\nRequirements\n", i == 0,
-                   say(store, "%s on %s: %s%s%s", ruling->requirement->text, ruling->system,
-                       decision_names[ruling->decision],
-                       isnan(row->value) ? "" : say(store, ", at %s", with_interval(store, row)),
-                       row->group == &everyone ? "" : say(store, " for %s", row->group->name)));
+        const struct figure *row = ruling->figure, *verdict = verdict_behind(results, ruling);
+        print_item(
+            view, "\nRequirements\n", i == 0,
+            say(store, "%s on %s: %s%s%s%s", ruling->requirement->text, ruling->system,
+                decision_names[ruling->decision],
+                isnan(row->value) ? "" : say(store, ", at %s", with_interval(store, row)),
+                row->group == &everyone ? "" : say(store, " for %s", row->group->name),
+                verdict ? say(store, "; the verdict is %s", verdicts[verdict->verdict].name) : ""));
+        print_objection(view, ruling->objection.cause, ruling->objection.remedy);
     }
 }
 
@@ -193,12 +210,14 @@ vl_status print_results(FILE *stream, struct results *results, const struct ruli
     struct view *view =
         &(struct view){stream, &results->store, .all = results->sheets[SHEET_RESULTS]};
     for (enum task task = 1; task < TASK_COUNT; task++)
-        if (has_values(view, task))
+        if (has_values(WHERE(view->all, .task = task)))
             TRY(show_task(view, task));
     TRY(show_groups(view));
-    print_headlines(view);
+    TRY(show_group_verdicts(view, results->sheets[SHEET_VERDICTS]));
     for (size_t i = 0; i < results->not_tested.count; i++)
         print_item(view, "Not tested\n", i == 0, results->not_tested.items[i]);
-    print_rulings(view, rulings);
+    fputs(results->not_tested.count ? "\n" : "", stream);
+    print_verdicts(view, WHERE(results->sheets[SHEET_VERDICTS], .group = &everyone));
+    print_rulings(view, results, rulings);
     return view->store->failed ? FAIL_MEMORY() : VL_OK;
 }

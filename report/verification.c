@@ -15,7 +15,7 @@ static void add_eer_table(struct page *page, enum task task, struct figures eers
     FOR_EACH(model, figures_distinct(attacks, BY_MODEL)) {
         struct figures own = WHERE(attacks, .model = model->model);
         FOR_EACH(attack, own)
-            if (columns && (!is_original(attack) || own.count == 1))
+            if (columns && (!is_original(attack) || is_original(own.items[own.count - 1])))
                 columns[count++] = (struct table_column){METRIC_EER,
                                                          .heading = attack_name(attack),
                                                          attack->model,
@@ -43,7 +43,7 @@ static void add_det_plots(struct page *page, enum task task, struct figures eers
                  same(baseline, pair->model) ? "original" : say(store, "original (%s)", baseline),
                  WHERE(curves, .system = ORIGINAL_SYSTEM, .model = baseline));
         FOR_EACH(attack, WHERE(eers, .system = pair->system, .model = pair->model))
-            if (!is_original(attack))
+            if (!is_original(attack) || attackers[attack->attacker].label)
                 draw_det(&plot, attack_style(attack), attack_name(attack),
                          WHERE(curves, SAME_CONDITION(attack)));
         draw_reference(&plot, "chance", 0, 1, 1, 0);

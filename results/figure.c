@@ -18,6 +18,11 @@ const struct status_info statuses[STATUS_COUNT] = {
     {"inverted", "!", "above 50% by more than chance: an attacker can turn the scores round"},
     {"not computed: ", "", NULL}};
 
+const struct verdict_info verdicts[VERDICT_COUNT] = {
+    {"inconclusive", "inconclusive"},
+    {"recognised", "recognised"},
+    {"not recognised by these attackers", "unrecognised"}};
+
 const char *attack_name(const struct figure *figure)
 {
     const struct attacker_info *attacker = &attackers[figure->attacker];

@@ -17,6 +17,8 @@ enum sheet {
     SHEET_SPEAKERS,   /* `value` is the rank-1 rate of the speaker `item`, in `count` tests */
     SHEET_POPULATION, /* `at` is the number of speakers to choose from */
     SHEET_EXCLUSIONS, /* `item` is an utterance */
+    SHEET_VERDICTS,   /* see verdict.h */
+    SHEET_DOUBTS,     /* likewise; it has no file */
     SHEET_LABELS,     /* the `label`, or NULL, that was expected of the class `item`; in run.json */
     SHEET_COUNT
 };
@@ -35,6 +37,12 @@ extern const struct status_info {
     const char *name, *mark, *meaning; /* in results.csv, in the terminal, and on the page */
 } statuses[STATUS_COUNT];
 
+enum verdict { VERDICT_INCONCLUSIVE, VERDICT_RECOGNISED, VERDICT_NOT_RECOGNISED, VERDICT_COUNT };
+
+extern const struct verdict_info {
+    const char *name, *key; /* everywhere; and in templates and styles */
+} verdicts[VERDICT_COUNT];
+
 /* NULL, NAN, and 0 speakers or trials are empty cells. */
 struct figure {
     /* Its subject: what was measured. */
@@ -49,10 +57,11 @@ struct figure {
     double value, low, high, p;
     size_t speakers, trials;
     enum status status;
-    const char *reason; /* why it was not computed */
+    const char *reason; /* why it was not computed, or is inconclusive */
 
     /* Only the other sheets have these. */
-    const char *item, *label;
+    enum verdict verdict;
+    const char *item, *label, *remedy;
     double at, count, chance, mean_rank, target_score, enrolled_score, impostor_score;
 };
 

@@ -5,7 +5,7 @@
 #include "base/lines.h"
 #include "base/table.h"
 
-enum type { NUMBER, COUNT, TEXT, SCENARIO, ATTACKER, TASK, GROUP, METRIC, STATUS };
+enum type { NUMBER, COUNT, TEXT, SCENARIO, ATTACKER, TASK, GROUP, METRIC, VERDICT, STATUS };
 
 struct column {
     const char *name; /* NULL after the last */
@@ -39,7 +39,10 @@ static const struct {
     [SHEET_POPULATION] = {"population", {SUBJECT_COLUMNS, OWN(METRIC, metric),
         NAMED("population", NUMBER, at), OWN(NUMBER, value), OWN(NUMBER, chance)}},
     [SHEET_EXCLUSIONS] = {"exclusions", {OWN(TEXT, system), NAMED("utterance", TEXT, item),
-        OWN(TEXT, reason)}}};
+        OWN(TEXT, reason)}},
+    [SHEET_VERDICTS] = {"verdicts", {SUBJECT_COLUMNS, OWN(VERDICT, verdict), OWN(METRIC, metric),
+        OWN(NUMBER, value), OWN(NUMBER, low), OWN(NUMBER, high), OWN(NUMBER, chance),
+        OWN(COUNT, speakers), NAMED("cause", TEXT, reason), OWN(TEXT, remedy)}}};
 /* clang-format on */
 
 #define FIELD(type, row, column) (*(type *)((char *)(row) + (column)->offset))
@@ -61,6 +64,7 @@ static const char *text_in(struct store *store, const struct figure *row,
                            [TASK] = tasks[row->task].name,
                            [GROUP] = row->group ? row->group->name : NULL,
                            [METRIC] = metrics[row->metric].name,
+                           [VERDICT] = verdicts[row->verdict].name,
                            [STATUS] = column->type == STATUS ? status_text(store, row) : NULL};
     return texts[column->type] ? texts[column->type] : "";
 }
@@ -93,15 +97,21 @@ vl_status results_write(struct results *results, const char *folder)
     return VL_OK;
 }
 
-json_t *results_json(struct results *results)
+json_t *json_text(const char *text)
+{
+    json_t *value = text ? json_string(text) : json_null();
+    return value ? value : json_string("(not UTF-8)");
+}
+
+json_t *results_json(struct results *results, enum sheet sheet)
 {
     struct store *store = &results->store;
     json_t *array = json_array();
-    FOR_EACH(row, results->sheets[SHEET_RESULTS]) {
+    FOR_EACH(row, results->sheets[sheet]) {
         json_t *object = json_object();
-        for (const struct column *column = files[SHEET_RESULTS].columns; column->name; column++) {
+        for (const struct column *column = files[sheet].columns; column->name; column++) {
             double number = column->type < TEXT ? number_in(row, column) : NAN;
-            json_t *value = column->type >= TEXT     ? json_string(text_in(store, row, column))
+            json_t *value = column->type >= TEXT     ? json_text(text_in(store, row, column))
                             : !isfinite(number)      ? json_null()
                             : column->type == NUMBER ? json_real(number)
                                                      : json_integer((json_int_t)number);
@@ -152,6 +162,8 @@ static bool read_cell(struct store *store, const char *text, const struct column
         return FIND(row->task, tasks, text);
     case METRIC:
         return FIND(row->metric, metrics, text);
+    case VERDICT:
+        return FIND(row->verdict, verdicts, text);
     case GROUP:
         if (!same(row->group->name, text))
             store->failed |= group_parse(&store->pool, text, &row->group) != VL_OK;
@@ -185,8 +197,10 @@ static vl_status read_sheet(struct results *results, enum sheet sheet, const cha
 
 vl_status results_read(struct results *results, const char *folder)
 {
-    for (enum sheet sheet = 0; sheet < COUNT_OF(files); sheet++)
-        TRY(read_sheet(results, sheet,
-                       say(&results->store, "%s/%s.csv", folder, files[sheet].name)));
+    for (enum sheet sheet = 0; sheet < COUNT_OF(files); sheet++) {
+        const char *path = say(&results->store, "%s/%s.csv", folder, files[sheet].name);
+        if (sheet != SHEET_VERDICTS || is_file(path)) /* 0.1.0 wrote none */
+            TRY(read_sheet(results, sheet, path));
+    }
     return VL_OK;
 }

@@ -41,6 +41,7 @@ enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER }; /* for an anonymise
     X(LINKABILITY_CHANCE, "linkability_chance", "Chance, %", RATE, NEITHER)                        \
     X(SINGLING_OUT, "singling_out", "Singling out, %", RATE, LOWER)                                \
     /* Groups */                                                                                   \
+    X(GROUP_EER_STRONGEST, "group_eer_strongest", "EER, %", RATE, HIGHER)                          \
     X(EER_RATIO, "eer_ratio", "EER", NUMBER, NEITHER)                                              \
     X(EER_GAP, "eer_gap", "points", POINTS, NEITHER)                                               \
     X(SUBGROUP_BIAS, "subgroup_bias", "bt4vt", NUMBER, NEITHER)                                    \

@@ -73,6 +73,14 @@ const struct figure *figure_like(struct figures from, const struct figure *patte
     return &no_figure;
 }
 
+bool has_values(struct figures from)
+{
+    FOR_EACH(row, from)
+        if (!isnan(row->value))
+            return true;
+    return false;
+}
+
 struct figure figure_key(const struct figure *row, unsigned fields)
 {
     return (struct figure){.system = fields & BY_SYSTEM ? row->system : NULL,

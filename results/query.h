@@ -54,6 +54,8 @@ const struct figure *figure_like(struct figures from, const struct figure *patte
 #define ANY(from, ...) (FIRST(from, __VA_ARGS__) != &no_figure)
 extern const struct figure no_figure;
 
+bool has_values(struct figures from);
+
 /* Sets of fields. */
 enum {
     BY_SYSTEM = 1,

@@ -1,6 +1,7 @@
 #include "results/requirements.h"
 
 #include "base/lines.h"
+#include "metrics/gaps.h"
 
 #include <strings.h>
 
@@ -21,7 +22,9 @@ static const struct quantity quantities[] = {
     {"war", {.task = TASK_ACCENT_ID, .metric = METRIC_WAR}, false},
     {"wer", {.task = TASK_ASR, .metric = METRIC_WER}, false},
     {"group-wer", {.task = TASK_ASR, .metric = METRIC_WER}, true},
-    {"wer-increase", {.metric = METRIC_WER_DIFFERENCE, .versus = ORIGINAL_SYSTEM}, false},
+    {"wer-increase",
+     {.task = TASK_ASR, .metric = METRIC_WER_DIFFERENCE, .versus = ORIGINAL_SYSTEM},
+     false},
 };
 
 /* It must be high enough; the others must be low enough. */
@@ -99,22 +102,56 @@ static enum decision decide(const struct requirement *requirement, const struct 
     return margin.low >= 0 ? DECISION_MET : margin.high < 0 ? DECISION_MISSED : DECISION_UNDECIDED;
 }
 
-vl_status judge(struct pool *pool, const struct requirement *requirement, const char *system,
-                const struct results *results, struct rulings *rulings)
+/* A classifier that is wrong far more often than a guess is wrong in a pattern, which an attacker
+ * can learn. */
+static struct objection pattern_objection(const struct results *results, const struct figure *war)
 {
-    struct ruling ruling = {requirement, system, &no_figure, DECISION_UNDECIDED};
+    struct figures all = results->sheets[SHEET_RESULTS];
+    if (war->high < FIRST(all, SUBJECT(*war), .metric = METRIC_CHANCE)->value &&
+        FIRST(all, SUBJECT(*war), .metric = METRIC_INFORMATION)->p < SIGNIFICANCE)
+        return (struct objection){"The classifier is right less often than a guess, and its labels "
+                                  "depend on the true class.",
+                                  "See in confusion.csv which label each class is given."};
+    return (struct objection){0};
+}
+
+static struct ruling rule_on(const struct requirement *requirement, const struct figure *figure,
+                             struct results *results)
+{
+    struct ruling ruling = {requirement, figure->system, figure,
+                            .decision = decide(requirement, figure)};
+    if (ruling.decision != DECISION_MISSED && tasks[figure->task].kind != OUTPUT_TRANSCRIPTS &&
+        !isnan(figure->low))
+        ruling.objection = objection_to(results, figure, requirement->threshold);
+    if (ruling.decision == DECISION_MET && figure->metric == METRIC_WAR && !ruling.objection.cause)
+        ruling.objection = pattern_objection(results, figure);
+    if (ruling.objection.cause)
+        ruling.decision = DECISION_UNDECIDED;
+    return ruling;
+}
+
+vl_status judge(struct pool *pool, const struct requirement *requirement, const char *system,
+                struct results *results, struct rulings *rulings)
+{
+    struct ruling worst = {requirement, system, &no_figure, .decision = DECISION_UNDECIDED};
     FOR_EACH(figure, results->sheets[SHEET_RESULTS]) {
         if (!covers(requirement->quantity, system, figure))
             continue;
-        enum decision decision = decide(requirement, figure);
-        if (ruling.figure == &no_figure || decision > ruling.decision ||
-            (decision == ruling.decision &&
-             margins(requirement, figure).low < margins(requirement, ruling.figure).low)) {
-            ruling.figure = figure;
-            ruling.decision = decision;
-        }
+        struct ruling ruling = rule_on(requirement, figure, results);
+        if (worst.figure == &no_figure || ruling.decision > worst.decision ||
+            (ruling.decision == worst.decision &&
+             margins(requirement, figure).low < margins(requirement, worst.figure).low))
+            worst = ruling;
     }
-    if (ruling.decision > rulings->worst)
-        rulings->worst = ruling.decision;
-    return POOL_APPEND(pool, rulings->items, rulings->count, ruling);
+    if (worst.decision > rulings->worst)
+        rulings->worst = worst.decision;
+    return POOL_APPEND(pool, rulings->items, rulings->count, worst);
+}
+
+const struct figure *verdict_behind(const struct results *results, const struct ruling *ruling)
+{
+    const struct figure *verdict =
+        FIRST(results->sheets[SHEET_VERDICTS], .system = ruling->system,
+              .task = ruling->requirement->quantity->like.task, .group = ruling->figure->group);
+    return verdict == &no_figure ? NULL : verdict;
 }

@@ -1,9 +1,9 @@
 /* Thresholds for a CI job, such as "eer>=30%". They are judged by the interval, so too little data
- * neither passes nor fails. */
+ * neither passes nor fails. A rule on privacy must also pass the controls of verdict.h. */
 #ifndef RESULTS_REQUIREMENTS_H
 #define RESULTS_REQUIREMENTS_H
 
-#include "results/results.h"
+#include "results/verdict.h"
 
 struct requirement {
     const char *text;   /* as typed */
@@ -24,6 +24,7 @@ struct ruling {
     const struct figure
         *figure; /* the worst of those that it covers; &no_figure if there is none */
     enum decision decision;
+    struct objection objection; /* why a figure on the right side does not meet the rule */
 };
 
 struct rulings {
@@ -34,6 +35,9 @@ struct rulings {
 
 /* Adds the ruling on one system. The results must be complete. */
 vl_status judge(struct pool *pool, const struct requirement *requirement, const char *system,
-                const struct results *results, struct rulings *rulings);
+                struct results *results, struct rulings *rulings);
+
+/* The verdict of the system, task and group that a ruling rests on; NULL if they have none. */
+const struct figure *verdict_behind(const struct results *results, const struct ruling *ruling);
 
 #endif

@@ -57,7 +57,10 @@ void add_results(struct results *results, const struct results *more);
 vl_status results_write(struct results *results, const char *folder);
 vl_status results_read(struct results *results, const char *folder);
 
-/* The rows of results.csv, as a new array of objects; NULL if memory runs out. */
-json_t *results_json(struct results *results);
+/* The rows of a sheet, as a new array of objects; NULL if memory runs out. */
+json_t *results_json(struct results *results, enum sheet sheet);
+
+/* Null for NULL. A path can hold any bytes, and JSON only UTF-8. */
+json_t *json_text(const char *text);
 
 #endif

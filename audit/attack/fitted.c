@@ -212,9 +212,11 @@ static vl_status score(struct pool *scratch, struct attempt *attempt)
     return attempt->missing ? VL_OK : run_fits(scratch, &sides, &fitting);
 }
 
+/* On the originals it is the control of its own results elsewhere. */
 static bool applies(const struct attempt *attempt)
 {
-    return !is_retrained(attempt) && attempt->scenario == SCENARIO_SEMI &&
+    return !is_retrained(attempt) &&
+           (attempt->scenario == SCENARIO_SEMI || attempt->scenario == SCENARIO_ORIGINAL) &&
            attempt->dossier->settings->backend != BACKEND_NONE;
 }
 

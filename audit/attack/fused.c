@@ -1,14 +1,22 @@
-/* The mean of the other attackers' scores, each standardised over its first design. It needs no
+/* The mean of the models' scores, each standardised over its first design. It needs no
  * labels. */
 #include "audit/attack/attack.h"
 
 #include "metrics/statistics.h"
 
+/* Each model has one part: its first attacker in the scenario. */
+static bool is_part(const struct attempt *attempt, size_t index)
+{
+    const struct attempt *own = &attempt->earlier[index];
+    return !own->missing && own->model < attempt->model &&
+           (index == 0 || own[-1].model != own->model);
+}
+
 static size_t count_parts(const struct attempt *attempt)
 {
     size_t count = 0;
     for (size_t i = 0; i < attempt->earlier_count; i++)
-        count += !attempt->earlier[i].missing;
+        count += is_part(attempt, i);
     return count;
 }
 
@@ -24,7 +32,7 @@ static vl_status score(struct pool *scratch, struct attempt *attempt)
     size_t parts = count_parts(attempt);
     for (size_t e = 0; e < attempt->earlier_count; e++) {
         const struct scorecard *card = &attempt->earlier[e].card;
-        if (attempt->earlier[e].missing)
+        if (!is_part(attempt, e))
             continue;
         double mean = mean_of(card->scores[0], card->designs[0].count);
         double deviation = deviation_of(card->scores[0], card->designs[0].count);

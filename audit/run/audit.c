@@ -51,12 +51,12 @@ static vl_status write_trial_lists(const struct audit *audit, const char *folder
     }
 }
 
-static vl_status write_record(const struct audit *audit, const char *path)
+static vl_status write_record(struct audit *audit, const char *path)
 {
     struct output output;
     TRY(output_open(&output, path, ACCESS_USUAL));
     json_t *record = audit_record(audit);
-    json_dumpf(record, output.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    json_dumpf(record, output.stream, RECORD_STYLE);
     fputc('\n', output.stream);
     vl_status status = record ? VL_OK : FAIL_MEMORY();
     json_decref(record);
@@ -92,24 +92,14 @@ static vl_status measure(struct audit *audit)
 {
     static task_runner *const runners[OUTPUT_KINDS] = {run_verification, run_classification,
                                                        run_recognition};
-    const struct settings *settings = audit->dossier.settings;
-    struct results *results = &audit->findings.results;
     for (enum task task = 1; task < TASK_COUNT; task++) {
         if (tasks[task].kind == OUTPUT_EMBEDDINGS) /* the others take no time */
             ANNOUNCE(audit, "%s verification", tasks[task].name);
         TRY(runners[tasks[task].kind](&audit->dossier, task, &audit->findings));
     }
     add_caveats(audit);
-    for (size_t r = 0; r < settings->requirement_count; r++) {
-        const struct requirement *requirement = &settings->requirements[r];
-        for (size_t s = 0; s < settings->system_count; s++) {
-            const char *system = settings->systems[s].name;
-            if (requirement->system ? same(requirement->system, system)
-                                    : s != ORIGINAL || settings->system_count == 1)
-                TRY(judge(&audit->pool, requirement, system, results, &audit->rulings));
-        }
-    }
-    return results->store.failed ? FAIL_MEMORY() : VL_OK;
+    TRY(audit_judge(audit));
+    return audit->findings.results.store.failed ? FAIL_MEMORY() : VL_OK;
 }
 
 vl_status audit_run(struct audit *audit)

@@ -48,7 +48,8 @@ vl_status
 audit_extract(struct audit *audit); /* the slow step: runs the models, through the cache */
 
 /* The content of run.json, as a new object; NULL if memory runs out. */
-json_t *audit_record(const struct audit *audit);
+json_t *audit_record(struct audit *audit);
+#define RECORD_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(10))
 
 /* Such as "mcadams" or "mcadams/enrol". */
 const char *part_name(struct audit *audit, size_t system, enum part part);
@@ -65,6 +66,9 @@ vl_status import_outputs(struct audit *audit, const struct import *import);
 
 /* Adds the exclusions, the warnings about the set-up, and what was not tested. */
 void add_caveats(struct audit *audit);
+
+/* Adds what bars a reassuring verdict, then the verdicts, then the rulings on --require. */
+vl_status audit_judge(struct audit *audit);
 
 /* The challenge's results table and score files, under folder/voiceprivacy. */
 vl_status write_challenge_files(const struct audit *audit, const char *folder);

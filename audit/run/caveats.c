@@ -152,9 +152,8 @@ static void note_task(struct results *results, enum task task, const char *syste
 {
     const struct kind_info *kind = &kinds[tasks[task].kind];
     struct figures rows = WHERE(results->sheets[SHEET_RESULTS], .system = system, .task = task);
-    FOR_EACH(row, rows)
-        if (!isnan(row->value))
-            return;
+    if (has_values(rows))
+        return;
     const char *reason = rows.count ? rows.items[0]->reason : kind->no_model;
     if (reason == kind->no_output)
         add_not_tested(results, "%s of %s: %s.", tasks[task].title, system, reason);

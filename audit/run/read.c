@@ -271,12 +271,33 @@ static vl_status run_model(struct audit *audit, size_t m, size_t system, enum pa
                         evidence_of(&audit->dossier, m, system, part));
 }
 
+/* Whether some task has the labels to score what a model gives. */
+static bool is_of_use(const struct dossier *dossier, size_t model)
+{
+    const struct attributes *attributes = &dossier->cohort.corpus->attributes;
+    return (model_gives(dossier, model, OUTPUT_EMBEDDINGS) &&
+            !(dossier->plans[TRAIT_SPEAKER].missing && dossier->plans[TRAIT_ACCENT].missing)) ||
+           (model_gives(dossier, model, OUTPUT_PREDICTIONS) &&
+            attribute_index(attributes, predicted_attribute(dossier, model)) != NO_ATTRIBUTE) ||
+           (model_gives(dossier, model, OUTPUT_TRANSCRIPTS) && dossier->cohort.text.count > 0);
+}
+
 vl_status audit_extract(struct audit *audit)
 {
-    for (size_t m = 0; m < audit->dossier.settings->model_count; m++)
-        for (size_t s = 0; s < audit->dossier.settings->system_count; s++)
+    const struct dossier *dossier = &audit->dossier;
+    for (size_t m = 0; m < dossier->settings->model_count; m++)
+        if (dossier->models[m] && !is_of_use(dossier, m))
+            TRY(problems_add(audit->problems, PROBLEM_WARNING,
+                             "%s is not run: the corpus has no %s to score it by.",
+                             dossier->settings->models[m].name,
+                             model_gives(dossier, m, OUTPUT_TRANSCRIPTS)
+                                 ? "reference texts"
+                                 : "pairs of recordings or labels"));
+    TRY(audit->review(audit->user));
+    for (size_t m = 0; m < dossier->settings->model_count; m++)
+        for (size_t s = 0; s < dossier->settings->system_count; s++)
             for (enum part part = 0; part < PART_COUNT; part++)
-                if (runs_on(&audit->dossier, m, s, part))
+                if (runs_on(dossier, m, s, part) && is_of_use(dossier, m))
                     TRY(run_model(audit, m, s, part));
     share_exclusions(&audit->dossier);
     return VL_OK;

@@ -3,13 +3,6 @@
 
 #include "models/model.h"
 
-/* A path can hold any bytes, and JSON only UTF-8. */
-static json_t *text(const char *string)
-{
-    json_t *value = string ? json_string(string) : json_null();
-    return value ? value : json_string("(not UTF-8)");
-}
-
 static json_t *number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -28,7 +21,7 @@ static json_t *texts(const char *const *strings, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        array = append(array, text(strings[i]));
+        array = append(array, json_text(strings[i]));
     return array;
 }
 
@@ -62,7 +55,7 @@ static json_t *describe_settings(const struct dossier *dossier)
         "nearest_threshold", settings->nearest_threshold,
         "nontargets_first", settings->nontargets_first,
         "words", words_names[settings->words],
-        "max_seconds", isinf(dossier->running->max_seconds) ? text("inf")
+        "max_seconds", isinf(dossier->running->max_seconds) ? json_text("inf")
                                                           : number(dossier->running->max_seconds),
         "replicates", (json_int_t)settings->replicates,
         "seed", (json_int_t)settings->seed);
@@ -74,7 +67,7 @@ static json_t *describe_systems(const struct dossier *dossier)
     json_t *array = json_array();
     for (size_t s = 0; s < dossier->settings->system_count; s++) {
         const struct system *system = &dossier->settings->systems[s];
-        array = append(array, json_pack("{so ss sb sb}", "name", text(system->name), "level",
+        array = append(array, json_pack("{so ss sb sb}", "name", json_text(system->name), "level",
                                         level_names[system->level], "separate_enrolment",
                                         has_separate_enrolment(dossier, s), "separate_fit",
                                         system->corpora[PART_FIT] != NULL));
@@ -89,11 +82,12 @@ static json_t *describe_models(const struct dossier *dossier)
     for (size_t m = 0; m < settings->model_count; m++) {
         const vl_model *open = dossier->models[m];
         size_t system = settings->models[m].retrained_for;
-        array = append(
-            array, json_pack("{so so sb sb so}", "name", text(settings->models[m].name), "sha256",
-                             text(open ? model_info(open)->content_hash : NULL), "imported", !open,
-                             "standardised", is_standardised(dossier, m), "retrained_for",
-                             text(system ? settings->systems[system].name : NULL)));
+        array = append(array,
+                       json_pack("{so so sb sb so}", "name", json_text(settings->models[m].name),
+                                 "sha256", json_text(open ? model_info(open)->content_hash : NULL),
+                                 "imported", !open, "standardised", is_standardised(dossier, m),
+                                 "retrained_for",
+                                 json_text(system ? settings->systems[system].name : NULL)));
     }
     return array;
 }
@@ -102,7 +96,7 @@ static json_t *describe_groupings(const struct dossier *dossier)
 {
     json_t *array = json_array();
     for (size_t d = 0; d < dossier->division_count; d++)
-        array = append(array, text(dossier->divisions[d].whole->name));
+        array = append(array, json_text(dossier->divisions[d].whole->name));
     return array;
 }
 
@@ -110,8 +104,8 @@ static json_t *describe_mappings(const struct audit *audit)
 {
     json_t *array = json_array();
     FOR_EACH(row, audit->findings.results.sheets[SHEET_LABELS])
-        array = append(array, json_pack("{so so so}", "model", text(row->model), "accent",
-                                        text(row->item), "label", text(row->label)));
+        array = append(array, json_pack("{so so so}", "model", json_text(row->model), "accent",
+                                        json_text(row->item), "label", json_text(row->label)));
     return array;
 }
 
@@ -119,34 +113,38 @@ static json_t *describe_inputs(const struct audit *audit)
 {
     json_t *array = json_array();
     for (const struct input *in = audit->inputs; in < audit->inputs + audit->input_count; in++)
-        array = append(array, json_pack("{so so ss}", "role", text(in->role), "path",
-                                        text(in->path), "sha256", in->digest.hex));
+        array = append(array, json_pack("{so so ss}", "role", json_text(in->role), "path",
+                                        json_text(in->path), "sha256", in->digest.hex));
     return array;
 }
 
-static json_t *describe_rulings(const struct rulings *rulings)
+static json_t *describe_rulings(const struct results *results, const struct rulings *rulings)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < rulings->count; i++) {
         const struct ruling *ruling = &rulings->items[i];
-        const struct figure *figure = ruling->figure;
-        array = append(
-            array, json_pack("{so so so so so so ss}", "text", text(ruling->requirement->text),
-                             "system", text(ruling->system), "group",
-                             text(figure->metric ? figure->group->name : NULL), "value",
-                             number(figure->value), "low", number(figure->low), "high",
-                             number(figure->high), "outcome", decision_names[ruling->decision]));
+        const struct figure *figure = ruling->figure, *verdict = verdict_behind(results, ruling);
+        /* clang-format off */
+        array = append(array, json_pack("{so so so so so so ss so so so}",
+            "text", json_text(ruling->requirement->text), "system", json_text(ruling->system),
+            "group", json_text(figure->metric ? figure->group->name : NULL),
+            "value", number(figure->value), "low", number(figure->low),
+            "high", number(figure->high), "outcome", decision_names[ruling->decision],
+            "verdict", json_text(verdict ? verdicts[verdict->verdict].name : NULL),
+            "cause", json_text(ruling->objection.cause),
+            "remedy", json_text(ruling->objection.remedy)));
+        /* clang-format on */
     }
     return array;
 }
 
-json_t *audit_record(const struct audit *audit)
+json_t *audit_record(struct audit *audit)
 {
     const struct settings *settings = audit->dossier.settings;
-    const struct results *results = &audit->findings.results;
+    struct results *results = &audit->findings.results;
     const struct cohort *cohort = &audit->dossier.cohort;
     /* clang-format off */
-    return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so}",
+    return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so so}",
         "format", RESULTS_FORMAT,
         "version", vl_version(),
         "arithmetic", ARITHMETIC_VERSION,
@@ -163,12 +161,18 @@ json_t *audit_record(const struct audit *audit)
         "inputs", describe_inputs(audit),
         "warnings", texts(results->warnings.items, results->warnings.count),
         "not_tested", texts(results->not_tested.items, results->not_tested.count),
-        "requirements", describe_rulings(&audit->rulings));
+        "verdicts", results_json(results, SHEET_VERDICTS),
+        "requirements", describe_rulings(results, &audit->rulings));
     /* clang-format on */
 }
 
 json_t *audit_json(struct audit *audit)
 {
-    return json_pack("{so so}", "run", audit_record(audit), "results",
-                     results_json(&audit->findings.results));
+    json_t *record = audit_record(audit);
+    char *stored = json_dumps(record, RECORD_STYLE); /* for run.json's own digits */
+    json_t *run = stored ? json_loads(stored, 0, NULL) : NULL;
+    json_decref(record);
+    free(stored);
+    return json_pack("{so so}", "run", run, "results",
+                     results_json(&audit->findings.results, SHEET_RESULTS));
 }

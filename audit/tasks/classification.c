@@ -218,11 +218,12 @@ static vl_status identify(const struct classes *classes, size_t system,
     }
     if (count == 0) {
         add_missing(classes->results, subject, METRIC_WAR,
-                    !labels ? kinds[OUTPUT_PREDICTIONS].no_output
-                            : say(&classes->results->store,
-                                  classes->truth.count ? "no %s maps to a label"
-                                                       : "the corpus has no %s labels",
-                                  tasks[classes->task].attribute));
+                    !labels && classes->truth.count
+                        ? kinds[OUTPUT_PREDICTIONS].no_output
+                        : say(&classes->results->store,
+                              classes->truth.count ? "no %s maps to a label"
+                                                   : "the corpus has no %s labels",
+                              tasks[classes->task].attribute));
         return VL_OK;
     }
     struct classification found;

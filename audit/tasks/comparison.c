@@ -12,14 +12,35 @@ struct field {
     size_t count;
 };
 
-/* The same attack on another system. On original speech each model has only one. NULL if none. */
+static bool has_played(struct field field, const struct condition *beside, size_t model)
+{
+    for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++)
+        if (c->system == beside->system && c->subject.scenario == beside->subject.scenario &&
+            c->model == model && !c->missing)
+            return true;
+    return false;
+}
+
+/* Two fusions of different models are different attackers. */
+static bool have_same_models(struct field field, const struct condition *a,
+                             const struct condition *b)
+{
+    size_t models = field.dossier->settings->model_count;
+    for (size_t m = 0; a->model == models && m < models; m++)
+        if (has_played(field, a, m) != has_played(field, b, m))
+            return false;
+    return a->model == b->model;
+}
+
+/* The same attack on another system; on original speech, the model's first. NULL if none. */
 static const struct condition *counterpart(struct field field, const struct condition *condition,
                                            size_t system)
 {
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++)
-        if (c->system == system && c->model == condition->model && !c->missing &&
+        if (c->system == system && !c->missing &&
             (system == ORIGINAL || (c->subject.scenario == condition->subject.scenario &&
-                                    c->subject.attacker == condition->subject.attacker)))
+                                    c->subject.attacker == condition->subject.attacker)) &&
+            have_same_models(field, c, condition))
             return c;
     return NULL;
 }
@@ -104,25 +125,30 @@ static void add_validation(struct field field, const struct condition *best)
     add_value(field.results, best->basis, METRIC_EER_VALIDATION_GAP, best->eer.value - validation);
 }
 
-static vl_status add_headline(struct field field)
+/* The strongest attacker of all speakers if `division` is NULL, else of one of its groups. */
+static vl_status add_strongest(struct field field, const struct division *division, size_t group)
 {
-    struct estimate *eers = POOL_NEW(&field.results->store.pool, struct estimate, field.count);
-    size_t *places = POOL_NEW(&field.results->store.pool, size_t, field.count), count = 0;
-    if (!eers || !places)
+    struct pool *pool = &field.results->store.pool;
+    struct estimate *eers = POOL_NEW(pool, struct estimate, field.count);
+    const struct condition **tried = POOL_NEW(pool, const struct condition *, field.count);
+    size_t d = division ? (size_t)(division - field.dossier->divisions) : 0, count = 0;
+    if (!eers || !tried)
         return FAIL_MEMORY();
-    for (size_t i = 0; i < field.count; i++) {
-        if (!isnan(field.conditions[i].eer.value)) {
-            eers[count] = field.conditions[i].eer;
-            places[count++] = i;
-        }
+    for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++) {
+        if (c->missing)
+            continue;
+        tried[count] = c;
+        eers[count] = division ? c->divisions[d].eers[group] : c->eer;
+        count += !isnan(eers[count].value);
     }
     if (count == 0)
         return VL_OK;
     size_t picked = strongest_eer(eers, count);
-    const struct condition *best = &field.conditions[places[picked]];
-    add_eer(field.results, best->basis, METRIC_EER_STRONGEST, best->eer.value,
+    const struct condition *best = tried[picked];
+    add_eer(field.results, division ? best->divisions[d].bases[group] : best->basis,
+            division ? METRIC_GROUP_EER_STRONGEST : METRIC_EER_STRONGEST, eers[picked].value,
             interval_of_pick(eers, count, picked));
-    if (best->subject.task == TASK_SPEAKER)
+    if (!division && best->subject.task == TASK_SPEAKER)
         add_validation(field, best);
     return VL_OK;
 }
@@ -143,7 +169,10 @@ vl_status compare_conditions(const struct dossier *dossier, struct results *resu
         struct field own = {dossier, results, conditions + first, end - first};
         for (size_t d = 0; of_speakers && d < dossier->division_count; d++)
             TRY(add_group_gaps(own, d));
-        TRY(add_headline(own));
+        TRY(add_strongest(own, NULL, 0));
+        for (size_t d = 0; of_speakers && d < dossier->division_count; d++)
+            for (size_t g = 0; g < dossier->divisions[d].labels.count; g++)
+                TRY(add_strongest(own, &dossier->divisions[d], g));
     }
     return VL_OK;
 }

@@ -142,6 +142,7 @@ static vl_status measure_dominance(struct measuring *measuring, const struct tri
 {
     size_t speakers = measuring->dossier->cohort.speaker.count;
     if (measuring->condition->subject.scenario == SCENARIO_SEMI ||
+        measuring->condition->subject.attacker == ATTACKER_FITTED ||
         speakers > MAX_SIMILARITY_SPEAKERS)
         return VL_OK;
     double *matrix = POOL_NEW(&measuring->scratch, double, speakers *speakers);

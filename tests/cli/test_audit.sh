@@ -75,7 +75,7 @@ test_a_listed_trial_belongs_to_its_enrolled_speaker() {
 test_requirements_are_judged_by_the_interval() {
     small
     local given=(--transcripts leaky=leaky.text --by sex -q -o out)
-    exits 0 "" audit "${given[@]}" --require 'eer>=5%' --require 'wer <= 0.4' --require 'original:eer>=0'
+    exits 0 "" audit "${given[@]}" --require 'wer <= 0.4' --require 'leaky:wer<=40%'
     exits 3 "" audit "${given[@]}" --require 'eer>=5%' --require 'group-wer<=20%'
     holds stdout "group-wer<=20% on leaky: missed"
     holds stdout "for sex=m"

@@ -62,7 +62,7 @@ test_opens_with_the_planted_truth() {
     holds finding '25.0% of words wrong, against 0.0% in the original'
     holds finding 'right accent for 50.0% of recordings, against 100.0%'
     finding noise
-    holds finding 'No attacker tried did clearly better than guessing.'
+    holds finding 'Verdict: inconclusive. This audit does not show that the speakers are protected. 20 speakers'
     finding uneven
     holds finding 'The least protected group is “accent: irish”, with an EER of 0.0%'
     holds out/report.html 'lower bound on the risk'
@@ -97,7 +97,7 @@ test_gives_no_verdict_on_too_few_speakers() {
     corpus 2 irish scots
     audit a=clear
     finding a
-    holds finding 'too little data for a verdict.'
+    holds finding 'Verdict: inconclusive.'
     holds finding 'The groups are too small'
     holds out/tables/speaker-eer.tex 'under 5 speakers: no verdict'
 }

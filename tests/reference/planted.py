@@ -209,6 +209,8 @@ def expect_verification(task):
         subject = f"{system},{model},{scenario},{attacker},{task}"
         eers[system, model, scenario] = value = eer(matrix[pairs], TARGETS[task][pairs])
         expect(f"{subject},all,eer,", value, tolerance)
+        if (system, model, scenario) == ("leaky", "fusion", "semi-informed"):
+            return matrix  # no other system's fusion holds the retrained model
         for other, its in ("original", "original"), ("opaque", scenario):
             if system not in ("original", other) and (other, model, its) in eers:
                 difference = value - eers[other, model, its]

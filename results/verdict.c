@@ -1,0 +1,245 @@
+#include "results/verdict.h"
+
+#include "metrics/gaps.h"
+#include "metrics/statistics.h"
+
+enum verdict verdict_of_eer(double low, double high)
+{
+    if (high < 0.5 || low > 0.5)
+        return VERDICT_RECOGNISED;
+    return low >= 0.5 - CHANCE_BAND && high <= 0.5 + CHANCE_BAND ? VERDICT_NOT_RECOGNISED
+                                                                 : VERDICT_INCONCLUSIVE;
+}
+
+void add_doubt(struct results *results, const char *system, const char *cause)
+{
+    add_row(results, SHEET_DOUBTS, (struct figure){.system = system, .reason = cause});
+}
+
+/* ---- Controls ---- */
+
+static bool is_eer(const struct figure *figure)
+{
+    return metrics[figure->metric].better == BETTER_HIGHER;
+}
+
+/* The least that the attacker achieves, by its interval, on a scale where higher is stronger. An
+ * EER of 80% is as strong as one of 20%. NaN without an interval. */
+static double least_strength(const struct figure *figure)
+{
+    return is_eer(figure) ? -fmin(figure->high, 1 - figure->low) : figure->low;
+}
+
+/* A model counts only if it also played an informed attacker: the ignorant one is easy to beat. */
+static bool has_attacked(struct figures own, const char *model)
+{
+    FOR_EACH(row, own)
+        if (same(row->model, model) && !isnan(row->value) && row->scenario != SCENARIO_IGNORANT)
+            return true;
+    return false;
+}
+
+const struct figure *control_of(struct figures all, const struct figure *figure)
+{
+    struct figures alike = WHERE(all, .task = figure->task, .group = figure->group,
+                                 .metric = is_eer(figure) ? METRIC_EER : figure->metric);
+    struct figures own = WHERE(alike, .system = figure->system);
+    const struct figure *best = &no_figure;
+    /* A fusion of the originals may hold models that never met this system. */
+    FOR_EACH(row, WHERE(alike, .system = ORIGINAL_SYSTEM))
+        if (!isnan(row->value) && !same(row->model, FUSION_MODEL) &&
+            has_attacked(own, row->model) &&
+            (isnan(best->low) || least_strength(row) > least_strength(best)))
+            best = row;
+    return best;
+}
+
+/* Such as "an EER of 47.1% (41.0 to 53.2)". */
+static const char *describe(struct store *store, const struct figure *figure)
+{
+    const char *name = is_eer(figure) ? "an EER" : metrics[figure->metric].name;
+    return say(store, "%s of %.1f%%%s", name, 100 * figure->value,
+               isnan(figure->low)
+                   ? ""
+                   : say(store, " (%.1f to %.1f)", 100 * figure->low, 100 * figure->high));
+}
+
+static const char *doubt_about(const struct results *results, const char *system)
+{
+    FOR_EACH(doubt, results->sheets[SHEET_DOUBTS])
+        if (!doubt->system || same(doubt->system, system))
+            return doubt->reason;
+    return NULL;
+}
+
+struct objection objection_to(struct results *results, const struct figure *figure, double bound)
+{
+    const char *doubt = doubt_about(results, figure->system);
+    if (doubt)
+        return (struct objection){doubt, NULL};
+    const struct figure *control = control_of(results->sheets[SHEET_RESULTS], figure);
+    if (control == &no_figure)
+        return (struct objection){
+            "No model was scored both on the original speech and as an informed attacker of this "
+            "system, so nothing shows that the attackers can recognise anyone.",
+            "Give the originals' audio, or the same model's outputs for them."};
+    if (least_strength(control) > (is_eer(figure) ? -bound : bound))
+        return (struct objection){0};
+    return (struct objection){
+        say(&results->store,
+            "The attackers are not shown to work: on the original speech the best has %s, which is "
+            "not clearly %s %.4g%%.",
+            describe(&results->store, control), is_eer(figure) ? "below" : "above", 100 * bound),
+        "Use a stronger model, check the corpus's labels, or audit more speakers."};
+}
+
+/* ---- Verdicts ---- */
+
+/* `row` has an interval that holds chance, and reaches past the band. */
+static struct objection too_wide(struct store *store, const struct figure *row)
+{
+    struct interval interval = {row->low, row->high, 0};
+    double least = is_eer(row) ? row->chance - CHANCE_BAND : -INFINITY;
+    bool is_below = is_eer(row) && row->value < row->chance;
+    size_t within =
+        speakers_needed(row->value, interval, row->speakers, least, row->chance + CHANCE_BAND);
+    size_t apart =
+        speakers_needed(row->value, interval, row->speakers, is_below ? -INFINITY : row->chance,
+                        is_below ? row->chance : INFINITY);
+    size_t needed = within && (!apart || within < apart) ? within : apart;
+    return (struct objection){
+        say(store,
+            "%zu speakers are too few to tell: the strongest attacker has %s, which allows both "
+            "chance and a real leak.",
+            row->speakers, describe(store, row)),
+        needed > row->speakers ? say(store, "About %zu speakers would settle it.", needed)
+                               : "More speakers, or more recordings of each, would settle it."};
+}
+
+/* A few speakers who are left wholly exposed barely move the EER of many. */
+static struct objection line_up_objection(struct results *results, const struct figure *row)
+{
+    struct figures own = WHERE(results->sheets[SHEET_RESULTS], .system = row->system,
+                               .task = row->task, .group = row->group);
+    FOR_EACH(rank1, WHERE(own, .metric = METRIC_RANK1))
+        if (rank1->low * (double)rank1->speakers > 2)
+            return (struct objection){
+                say(&results->store,
+                    "The EER is near chance, but out of %zu speakers %s (%s) picks the right one "
+                    "for %.1f%% of recordings, clearly over twice as often as a guess.",
+                    rank1->speakers, rank1->model, attack_name(rank1), 100 * rank1->value),
+                "Look up the most exposed speakers in speakers.csv: the system may fail for them."};
+    return (struct objection){0};
+}
+
+/* `row` is the strongest attacker's figure, with its `chance`, and the `verdict` that its interval
+ * alone would give. `other` is any further reason not to be reassured. */
+static void add_verdict(struct results *results, struct figure row, struct objection other)
+{
+    struct store *store = &results->store;
+    const char *doubt = doubt_about(results, row.system);
+    struct objection why = {0};
+    if (row.verdict == VERDICT_RECOGNISED)
+        why.cause = NULL; /* no fault of the audit makes a leak go away */
+    else if (doubt)
+        why.cause = doubt;
+    else if (isnan(row.value))
+        why.cause = say(store, "It was not tested: %s.", row.reason);
+    else if (row.speakers < VERDICT_SPEAKERS)
+        why = (struct objection){
+            say(store, "It rests on %zu speakers, too few for an interval.", row.speakers),
+            say(store, "Audit more: it takes %d at the very least.", VERDICT_SPEAKERS)};
+    else if (isnan(row.low))
+        why = (struct objection){
+            "There is no interval, as most draws of the speakers have no trials.",
+            "Give each speaker more trials."};
+    else {
+        why = objection_to(results, &row, row.chance + (is_eer(&row) ? -1 : 1) * CHANCE_BAND);
+        if (!why.cause)
+            why = row.verdict == VERDICT_INCONCLUSIVE ? too_wide(store, &row) : other;
+    }
+    row.verdict = why.cause ? VERDICT_INCONCLUSIVE : row.verdict;
+    row.reason = why.cause;
+    row.remedy = why.remedy;
+    add_row(results, SHEET_VERDICTS, row);
+}
+
+/* `own` is one system's figures of one task, and `eer` one of a group. */
+static void judge_verification(struct results *results, struct figures own,
+                               const struct figure *eer)
+{
+    enum metric metric =
+        eer->group == &everyone ? METRIC_EER_STRONGEST : METRIC_GROUP_EER_STRONGEST;
+    const struct figure *best = FIRST(own, .group = eer->group, .metric = metric);
+    struct figure row = best == &no_figure ? *eer : *best;
+    row.chance = 0.5;
+    row.verdict = verdict_of_eer(row.low, row.high);
+    add_verdict(results, row, line_up_objection(results, &row));
+}
+
+/* The classifiers' best UAR, or best excess of one class's recall. Bonferroni's correction allows
+ * for the pick, and the interval reaches as high as any of theirs does. */
+static void judge_classification(struct results *results, struct figures own,
+                                 const struct figure *any)
+{
+    bool of_all = any->group == &everyone;
+    struct figures rows =
+        WHERE(own, .group = any->group, .metric = of_all ? METRIC_UAR : METRIC_RECALL_EXCESS);
+    struct figure row = *any;
+    double most = -INFINITY, reach = -INFINITY, p = 1;
+    FOR_EACH(each, rows) {
+        size_t classes = WHERE(own, SAME_ATTACK(each), .metric = METRIC_RECALL).count;
+        double chance = of_all ? 1.0 / (double)classes : 0;
+        reach = fmax(reach, each->high - chance);
+        if (each->value - chance > most) {
+            most = each->value - chance;
+            row = *each;
+            row.chance = chance;
+        }
+    }
+    if (rows.count > 0 && !isnan(row.low)) {
+        double tail = SIGNIFICANCE / 2, widening = probit(tail / (double)rows.count) / probit(tail);
+        row.low = fmax(row.value - (row.value - row.low) * widening, of_all ? 0 : -1);
+        row.high = row.chance + reach;
+    }
+
+    /* Labels that are wrong, but wrong in a pattern, tell an attacker as much as right ones. */
+    struct figures tests = WHERE(own, .metric = METRIC_INFORMATION);
+    FOR_EACH(test, tests)
+        p = fmin(p, test->p * (double)tests.count);
+    bool informative = p < SIGNIFICANCE / 2;
+    row.verdict = row.low > row.chance || (informative && of_all) ? VERDICT_RECOGNISED
+                  : row.high <= row.chance + CHANCE_BAND          ? VERDICT_NOT_RECOGNISED
+                                                                  : VERDICT_INCONCLUSIVE;
+    struct objection other = {
+        "It is seldom named, but the labels that are given do depend on the true class.",
+        "See in confusion.csv whether it is mostly given one other label."};
+    add_verdict(results, row, informative ? other : (struct objection){0});
+}
+
+/* The speaker task has a verdict even if it was not computed: it is what an audit is asked. */
+void add_verdicts(struct results *results, const char *system)
+{
+    struct figures all = results->sheets[SHEET_RESULTS];
+    for (enum task task = 1; task < TASK_COUNT; task++) {
+        enum output_kind kind = tasks[task].kind;
+        struct figures own = WHERE(all, .system = system, .task = task);
+        if (kind == OUTPUT_TRANSCRIPTS ||
+            (task != TASK_SPEAKER && !has_values(WHERE(all, .task = task))))
+            continue;
+        if (own.count == 0) {
+            struct figure row =
+                basis_of((struct figure){system, .task = task, .group = &everyone}, 0, 0);
+            row.reason = kinds[kind].no_model;
+            row.chance = NAN;
+            add_verdict(results, row, (struct objection){0});
+        } else if (kind == OUTPUT_PREDICTIONS) {
+            FOR_EACH(first, figures_distinct(own, BY_GROUP))
+                judge_classification(results, own, first);
+        } else {
+            FOR_EACH(eer, figures_distinct(WHERE(own, .metric = METRIC_EER), BY_GROUP))
+                if (eer->group == &everyone || is_one_group(eer->group))
+                    judge_verification(results, own, eer);
+        }
+    }
+}
