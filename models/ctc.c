@@ -15,15 +15,17 @@
 struct recogniser {
     struct encoder encoder;
     struct linear head;
+    const char **tokens;
+    const char **spellings; /* of the tokens, unless they stand for themselves and | for a space */
+    size_t blank;           /* the token that stands for none */
+    bool closes_up;         /* no space is left before punctuation */
 };
 
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct recogniser *net = weights;
     struct matrix h = encode(pass, &net->encoder, samples, net->encoder.layer_count);
-    struct matrix logits = new_matrix(pass, h.rows, net->head.outputs);
-    linear(pass, &net->head, h, PLAIN, logits);
-    return (struct outputs){.token_logits = logits};
+    return (struct outputs){.token_logits = project(pass, &net->head, h, PLAIN)};
 }
 
 static size_t first_largest(const float *values, size_t count)
@@ -51,18 +53,19 @@ static void close_up(char *text)
     }
 }
 
-char *decode_tokens(const struct network *network, struct matrix logits)
+static char *decode(const void *weights, struct matrix logits)
 {
+    const struct recogniser *net = weights;
     char *text = NULL;
     size_t length;
     FILE *stream = open_memstream(&text, &length);
     if (!stream)
         return NULL;
-    const char *blank = network->tokens[network->blank], *previous = blank;
+    const char *blank = net->tokens[net->blank], *previous = blank;
     for (size_t frame = 0; frame < logits.rows; frame++) {
         size_t id = first_largest(row_of(logits, frame), logits.columns);
-        const char *token = network->tokens[id], *usual = strcmp(token, "|") == 0 ? " " : token;
-        const char *spelling = network->spellings ? network->spellings[id] : usual;
+        const char *token = net->tokens[id], *usual = strcmp(token, "|") == 0 ? " " : token;
+        const char *spelling = net->spellings ? net->spellings[id] : usual;
         if (strcmp(token, previous) != 0 && strcmp(token, blank) != 0)
             fputs(spelling + (ftell(stream) > 0 ? 0 : strspn(spelling, " ")), stream);
         previous = token;
@@ -73,7 +76,7 @@ char *decode_tokens(const struct network *network, struct matrix logits)
     }
     while (length > 0 && text[length - 1] == ' ')
         text[--length] = '\0';
-    if (network->closes_up)
+    if (net->closes_up)
         close_up(text);
     return text;
 }
@@ -93,15 +96,14 @@ void bind_asr(struct binder *binder, struct network *network)
         .waveform = {.standardise = config_flag(binder, "do_normalize", true), .epsilon = 1e-7},
         .min_samples = net->encoder.stem.span,
         .forward = forward,
+        .decode = decode,
         .weights = net,
-        .token_count = tokens,
         .encoder = &net->encoder,
     };
-    network->tokens = config_names(binder, "vocabulary", tokens, "vocab.json");
+    net->tokens = config_names(binder, "vocabulary", tokens, "vocab.json");
     if (config_has_rare(binder, "spellings"))
-        network->spellings = config_names(binder, "spellings", tokens, "vocab.json");
-    network->closes_up = config_rare_flag(binder, "clean_up_tokenization_spaces", false);
-    network->blank = (size_t)config_number(binder, "pad_token_id", 0);
-    require(binder, network->blank < tokens,
-            "pad_token_id in config.json is not in the vocabulary");
+        net->spellings = config_names(binder, "spellings", tokens, "vocab.json");
+    net->closes_up = config_rare_flag(binder, "clean_up_tokenization_spaces", false);
+    net->blank = (size_t)config_number(binder, "pad_token_id", 0);
+    require(binder, net->blank < tokens, "pad_token_id in config.json is not in the vocabulary");
 }

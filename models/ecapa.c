@@ -30,20 +30,12 @@ struct ecapa {
     struct linear fc;
 };
 
-static struct matrix features(struct pass *pass, const struct fbank *fbank, struct matrix samples)
-{
-    struct matrix x = log_mel(pass, fbank, samples), means = pool_means(pass, x);
-    if (!pass->is_rehearsal)
-        pass->kernels->rescale(means.data, means.columns, -1, means.data);
-    elementwise(pass, x, (struct epilogue){.bias = means.data}, x);
-    observe(pass, x, "mean_var_norm");
-    return x;
-}
-
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct ecapa *net = weights;
-    struct matrix bands = features(pass, &net->fbank, samples);
+    struct matrix bands = log_mel(pass, &net->fbank, samples);
+    subtract_means(pass, bands);
+    observe(pass, bands, "mean_var_norm");
     struct matrix aggregate = new_matrix(pass, bands.rows, net->mfa.conv.outputs);
 
     size_t mark = pass->used, column = 0;
@@ -63,9 +55,7 @@ static struct outputs forward(struct pass *pass, const void *weights, struct mat
     elementwise(pass, pooled,
                 (struct epilogue){.scale = net->asp_bn.scale, .bias = net->asp_bn.shift}, pooled);
     observe(pass, pooled, "asp_bn");
-    struct matrix embedding = new_matrix(pass, 1, net->fc.outputs);
-    linear(pass, &net->fc, pooled, PLAIN, embedding);
-    return (struct outputs){.embedding = embedding};
+    return (struct outputs){.embedding = project(pass, &net->fc, pooled, PLAIN)};
 }
 
 /* ---- Binding ---- */

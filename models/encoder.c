@@ -25,8 +25,7 @@ static void add_feed_forward(struct pass *pass, const struct encoder_layer *laye
                              struct matrix h)
 {
     size_t mark = pass->used;
-    struct matrix wide = new_matrix(pass, x.rows, layer->expand.outputs);
-    linear(pass, &layer->expand, x, (struct epilogue){.first = GELU}, wide);
+    struct matrix wide = project(pass, &layer->expand, x, (struct epilogue){.first = GELU});
     observe(pass, wide, "%s.feed_forward.intermediate_act_fn", layer->name);
     linear(pass, &layer->contract, wide, (struct epilogue){.residual = h}, h);
     pass->used = mark;

@@ -14,8 +14,6 @@
 #include "weights/config.h"
 #include "weights/layers.h"
 
-#include <math.h>
-
 enum { BOTTLENECK_LAYERS = 2 };
 
 static const double NORM_EPSILON = 1e-5;
@@ -27,47 +25,18 @@ struct genaid {
     bool has_output_norm;
 };
 
-/* One mean and one variance serve the whole of h, so both follow from its channels' own. */
-static struct matrix standardised_means(struct pass *pass, struct matrix h)
-{
-    struct matrix statistics = pool_statistics(pass, h, h.rows, 0);
-    struct matrix means = slice_columns(statistics, 0, h.columns);
-    if (pass->is_rehearsal)
-        return means;
-    const float *deviations = statistics.data + h.columns;
-    double mean = 0, variance = 0, channels = (double)h.columns;
-    for (size_t c = 0; c < h.columns; c++)
-        mean += means.data[c] / channels;
-    for (size_t c = 0; c < h.columns; c++) {
-        double offset = means.data[c] - mean, deviation = deviations[c];
-        variance += (offset * offset + deviation * deviation) / channels;
-    }
-    for (size_t c = 0; c < h.columns; c++)
-        means.data[c] = (float)((means.data[c] - mean) / sqrt(variance + NORM_EPSILON));
-    observe(pass, means, "avg_pool");
-    return means;
-}
-
-static void softmax(struct pass *pass, struct matrix x)
-{
-    if (pass->is_rehearsal)
-        return;
-    float total = pass->kernels->softmax_row(x.data, x.columns, NULL, 0);
-    pass->kernels->rescale(x.data, x.columns, 1 / total, x.data);
-}
-
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct genaid *net = weights;
     struct matrix h = encode(pass, &net->encoder, samples, net->encoder.layer_count);
-    struct matrix x = net->has_output_norm ? standardised_means(pass, h) : pool_means(pass, h);
-    for (int i = 0; i < BOTTLENECK_LAYERS; i++) {
-        struct matrix y = new_matrix(pass, 1, net->bottleneck[i].outputs);
-        linear(pass, &net->bottleneck[i], x, (struct epilogue){.first = net->activation}, y);
-        x = y;
-    }
-    struct matrix classes = new_matrix(pass, 1, net->classifier.outputs);
-    linear(pass, &net->classifier, x, PLAIN, classes);
+    struct matrix statistics = pool_statistics(pass, h, h.rows, 0);
+    struct matrix x = slice_columns(statistics, 0, h.columns);
+    if (net->has_output_norm)
+        standardise_by(pass, statistics, NORM_EPSILON, x);
+    observe(pass, x, "avg_pool");
+    for (int i = 0; i < BOTTLENECK_LAYERS; i++)
+        x = project(pass, &net->bottleneck[i], x, (struct epilogue){.first = net->activation});
+    struct matrix classes = project(pass, &net->classifier, x, PLAIN);
     softmax(pass, classes);
     return (struct outputs){.embedding = x, .probabilities = classes};
 }

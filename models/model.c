@@ -185,7 +185,7 @@ const char *vl_model_label(const vl_model *model, size_t index)
 
 int vl_model_transcribes(const vl_model *model)
 {
-    return model->network.token_count > 0;
+    return model->network.decode != NULL;
 }
 
 const struct model_info *model_info(const vl_model *model)

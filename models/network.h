@@ -9,7 +9,7 @@
 struct outputs {
     struct matrix embedding;     /* [1][embedding_size] */
     struct matrix probabilities; /* [1][label_count] */
-    struct matrix token_logits;  /* [frames][token_count] */
+    struct matrix token_logits;  /* [frames][tokens] */
 };
 
 struct network {
@@ -18,14 +18,13 @@ struct network {
 
     /* `samples` is [count][1], at MODEL_RATE and after the waveform steps. */
     struct outputs (*forward)(struct pass *pass, const void *weights, struct matrix samples);
+    /* A recogniser's transcript, to be freed; NULL if memory runs out. */
+    char *(*decode)(const void *weights, struct matrix token_logits);
     const void *weights;
 
-    size_t embedding_size, label_count, token_count;
-    const char **labels, **tokens;
-    const char *attribute;  /* that the labels are values of */
-    size_t blank;           /* the token that stands for none */
-    const char **spellings; /* of the tokens, unless they stand for themselves and | for a space */
-    bool closes_up;         /* no space is left before punctuation */
+    size_t embedding_size, label_count;
+    const char **labels;
+    const char *attribute;         /* that the labels are values of */
     const struct encoder *encoder; /* if it has hidden states to probe */
 };
 
@@ -38,8 +37,5 @@ void bind_fbank_stats(struct binder *binder, struct network *network);
 
 /* Turns a bound network into a probe of its encoder's hidden state. */
 vl_status attach_probe(struct pool *pool, size_t state, struct network *network);
-
-/* Greedy CTC decoding, to be freed; NULL if memory runs out. */
-char *decode_tokens(const struct network *network, struct matrix logits);
 
 #endif

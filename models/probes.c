@@ -8,22 +8,11 @@
 enum { PROBE_BANDS = 80 };
 
 /* The mean of all bands is the recording's level, which says nothing of the speaker. */
-static void remove_level(struct pass *pass, struct matrix means)
-{
-    if (pass->is_rehearsal)
-        return;
-    double sum = 0;
-    for (size_t band = 0; band < means.columns; band++)
-        sum += means.data[band];
-    for (size_t band = 0; band < means.columns; band++)
-        means.data[band] = (float)(means.data[band] - sum / (double)means.columns);
-}
-
 static struct outputs probe_fbank(struct pass *pass, const void *fbank, struct matrix samples)
 {
     struct matrix bands = log_mel(pass, fbank, samples);
     struct matrix statistics = pool_statistics(pass, bands, bands.rows, 0);
-    remove_level(pass, slice_columns(statistics, 0, PROBE_BANDS));
+    centre_row(pass, slice_columns(statistics, 0, PROBE_BANDS));
     return (struct outputs){.embedding = statistics};
 }
 

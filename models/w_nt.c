@@ -12,8 +12,6 @@
 #include "weights/config.h"
 #include "weights/layers.h"
 
-#include <math.h>
-
 enum { TOP_LAYERS = 2 };
 
 struct w_nt {
@@ -22,28 +20,16 @@ struct w_nt {
     struct batch_norm norm[TOP_LAYERS];
 };
 
-static void scale_to_unit_length(struct pass *pass, struct matrix x)
-{
-    if (pass->is_rehearsal)
-        return;
-    double squares = 0;
-    for (size_t i = 0; i < x.columns; i++)
-        squares += (double)x.data[i] * x.data[i];
-    pass->kernels->rescale(x.data, x.columns, (float)(1 / fmax(sqrt(squares), 1e-12)), x.data);
-}
-
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct w_nt *net = weights;
     struct matrix h = encode(pass, &net->encoder, samples, net->encoder.layer_count);
     struct matrix x = pool_statistics(pass, h, h.rows - 1, 1e-10F);
     for (int i = 0; i < TOP_LAYERS; i++) {
-        struct matrix y = new_matrix(pass, 1, net->affine[i].outputs);
         struct epilogue relu_then_norm = {
             .first = RELU, .norm_scale = net->norm[i].scale, .norm_shift = net->norm[i].shift};
-        linear(pass, &net->affine[i], x, relu_then_norm, y);
-        observe(pass, y, "top_layers.batchnorm%d", i + 1);
-        x = y;
+        x = project(pass, &net->affine[i], x, relu_then_norm);
+        observe(pass, x, "top_layers.batchnorm%d", i + 1);
     }
     scale_to_unit_length(pass, x);
     return (struct outputs){.embedding = x};

@@ -177,8 +177,7 @@ void add_attention(struct pass *pass, const struct attention *layer, struct matr
 {
     const size_t mark = pass->used, frames = x.rows, channels = x.columns,
                  threads = (size_t)pass->threads;
-    struct matrix projected = new_matrix(pass, frames, 3 * channels);
-    linear(pass, &layer->projections, x, PLAIN, projected);
+    struct matrix projected = project(pass, &layer->projections, x, PLAIN);
 
     struct attention_job job = {
         pass->kernels,

@@ -144,6 +144,14 @@ void linear(struct pass *pass, const struct linear *layer, struct matrix x,
     convolve(pass, layer, x, 1, 1, epilogue, y);
 }
 
+struct matrix project(struct pass *pass, const struct linear *layer, struct matrix x,
+                      struct epilogue epilogue)
+{
+    struct matrix y = new_matrix(pass, x.rows, layer->outputs);
+    linear(pass, layer, x, epilogue, y);
+    return y;
+}
+
 struct elementwise_job {
     const struct kernels *kernels;
     struct matrix x, y;

@@ -13,9 +13,12 @@ struct linear {
     const float *bias;  /* for each output, or NULL */
 };
 
-/* y = epilogue(x W' + bias). The layer supplies the epilogue's scale and bias. y is not x. */
+/* y = epilogue(x W' + bias). The layer supplies the epilogue's scale and bias. y is not x, and for
+ * project() it is a new matrix. */
 void linear(struct pass *pass, const struct linear *layer, struct matrix x,
             struct epilogue epilogue, struct matrix y);
+struct matrix project(struct pass *pass, const struct linear *layer, struct matrix x,
+                      struct epilogue epilogue);
 
 /* Without padding: row t of y reads rows t * stride + j * dilation of x, for each tap j. */
 void convolve(struct pass *pass, const struct linear *layer, struct matrix x, size_t stride,

@@ -91,3 +91,20 @@ struct batch_norm time_norm(struct pass *pass, const struct layer_norm *norm,
     }
     return (struct batch_norm){scale, shift};
 }
+
+void softmax(struct pass *pass, struct matrix x)
+{
+    if (!pass->is_rehearsal)
+        pass->kernels->rescale(x.data, x.columns,
+                               1 / pass->kernels->softmax_row(x.data, x.columns, NULL, 0), x.data);
+}
+
+void scale_to_unit_length(struct pass *pass, struct matrix x)
+{
+    if (pass->is_rehearsal)
+        return;
+    double squares = 0;
+    for (size_t i = 0; i < x.columns; i++)
+        squares += (double)x.data[i] * x.data[i];
+    pass->kernels->rescale(x.data, x.columns, (float)(1 / fmax(sqrt(squares), 1e-12)), x.data);
+}

@@ -24,4 +24,8 @@ void layer_norm(struct pass *pass, const struct layer_norm *norm, struct matrix 
 struct batch_norm time_norm(struct pass *pass, const struct layer_norm *norm,
                             const struct linear *conv, struct matrix samples, size_t stride);
 
+/* In place, on one row. */
+void softmax(struct pass *pass, struct matrix x);
+void scale_to_unit_length(struct pass *pass, struct matrix x);
+
 #endif

@@ -68,3 +68,37 @@ struct matrix pool_attentively(struct pass *pass, struct matrix x, struct matrix
         .x = x, .logits = logits, .mean_divisor = 1, .variance_divisor = 1, .floor = floor};
     return pool(pass, job, true);
 }
+
+void standardise_by(struct pass *pass, struct matrix statistics, double epsilon, struct matrix x)
+{
+    if (pass->is_rehearsal)
+        return;
+    const size_t channels = statistics.columns / 2;
+    double mean = 0, variance = 0;
+    for (size_t c = 0; c < channels; c++)
+        mean += statistics.data[c] / (double)channels;
+    for (size_t c = 0; c < channels; c++) {
+        double offset = statistics.data[c] - mean, deviation = statistics.data[channels + c];
+        variance += (offset * offset + deviation * deviation) / (double)channels;
+    }
+    for (size_t row = 0; row < x.rows; row++)
+        for (float *value = row_of(x, row); value < row_of(x, row) + x.columns; value++)
+            *value = (float)((*value - mean) / sqrt(variance + epsilon));
+}
+
+void subtract_means(struct pass *pass, struct matrix x)
+{
+    struct matrix means = pool_means(pass, x);
+    if (!pass->is_rehearsal)
+        pass->kernels->rescale(means.data, means.columns, -1, means.data);
+    elementwise(pass, x, (struct epilogue){.bias = means.data}, x);
+}
+
+void centre_row(struct pass *pass, struct matrix x)
+{
+    double sum = 0;
+    for (size_t c = 0; c < x.columns && !pass->is_rehearsal; c++)
+        sum += x.data[c];
+    for (size_t c = 0; c < x.columns && !pass->is_rehearsal; c++)
+        x.data[c] = (float)(x.data[c] - sum / (double)x.columns);
+}

@@ -52,10 +52,9 @@ static void res2net(struct pass *pass, const struct se_res2net *block, struct ma
 
 static const float *excitation(struct pass *pass, const struct se_res2net *block, struct matrix x)
 {
-    struct matrix squeezed = new_matrix(pass, 1, block->squeeze.outputs);
-    struct matrix gates = new_matrix(pass, 1, x.columns);
-    linear(pass, &block->squeeze, pool_means(pass, x), (struct epilogue){.first = RELU}, squeezed);
-    linear(pass, &block->excite, squeezed, (struct epilogue){.first = SIGMOID}, gates);
+    struct matrix gates = pool_means(pass, x);
+    gates = project(pass, &block->squeeze, gates, (struct epilogue){.first = RELU});
+    gates = project(pass, &block->excite, gates, (struct epilogue){.first = SIGMOID});
     observe(pass, gates, "%s.se_block.sigmoid", block->name);
     return gates.data;
 }
@@ -64,10 +63,8 @@ void se_res2net(struct pass *pass, const struct se_res2net *block, struct matrix
 {
     size_t mark = pass->used;
     struct matrix residual = x, inner = new_matrix(pass, y.rows, y.columns);
-    if (block->shortcut.outputs) {
-        residual = new_matrix(pass, y.rows, y.columns);
-        linear(pass, &block->shortcut, x, PLAIN, residual);
-    }
+    if (block->shortcut.outputs)
+        residual = project(pass, &block->shortcut, x, PLAIN);
     tdnn(pass, &block->tdnn1, x, inner);
     res2net(pass, block, inner);
     tdnn(pass, &block->tdnn2, inner, y);
@@ -84,20 +81,17 @@ struct matrix attentive_pooling(struct pass *pass, const struct attentive_poolin
     struct linear frames = layer->tdnn.conv;
 
     /* Upstream appends the statistics to every frame. They never change, so they are a bias. */
-    struct matrix bias = new_matrix(pass, 1, frames.outputs);
-    linear(pass, &layer->context, pool_statistics(pass, x, x.rows, floor), PLAIN, bias);
-    frames.bias = bias.data;
+    frames.bias =
+        project(pass, &layer->context, pool_statistics(pass, x, x.rows, floor), PLAIN).data;
     pass->operations +=
         2.0 * (double)(x.rows - 1) * (double)(layer->context.inputs * frames.outputs);
 
-    struct matrix hidden = new_matrix(pass, x.rows, frames.outputs);
     struct epilogue activations = relu_then_norm(&layer->tdnn);
     activations.last = TANH;
-    linear(pass, &frames, x, activations, hidden);
+    struct matrix hidden = project(pass, &frames, x, activations);
     observe(pass, hidden, "asp.tanh");
 
-    struct matrix logits = new_matrix(pass, x.rows, x.columns);
-    linear(pass, &layer->conv, hidden, PLAIN, logits);
+    struct matrix logits = project(pass, &layer->conv, hidden, PLAIN);
     struct matrix pooled = pool_attentively(pass, x, logits, floor);
     observe(pass, pooled, "asp");
     return pooled;
