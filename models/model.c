@@ -12,7 +12,7 @@
 
 const char *precision_name(vl_precision precision)
 {
-    return precision == VL_INT8 ? "int8" : precision == VL_INT16 ? "int16" : "fp32";
+    return precisions[precision].name;
 }
 
 static vl_status bind(vl_model *model, const struct architecture *architecture, const char *config,
@@ -104,7 +104,7 @@ static vl_status open_named(vl_model *model, const char *name)
 static vl_status begin(const char *name, vl_precision precision, vl_model **model)
 {
     *model = NULL;
-    if (precision != VL_FP32 && precision != VL_INT16 && precision != VL_INT8)
+    if ((size_t)precision >= COUNT_OF(precisions))
         return FAIL(VL_ERROR_ARGUMENT, "%d is not a precision", (int)precision);
     vl_model *empty = calloc(1, sizeof *empty);
     if (!empty || !(empty->info.name = pool_strdup(&empty->pool, name))) {

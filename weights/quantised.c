@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64 };
-
 /* ROTATION weights of one output, transformed as the layer's input will be. */
 static void rotated_weights(const struct linear *layer, size_t output, size_t first,
                             float rotated[ROTATION])
@@ -34,7 +32,7 @@ void quantise_weights(const struct linear *layer, vl_precision precision, void *
                       float *scales)
 {
     const size_t depth = layer->taps * layer->inputs;
-    const float limit = precision == VL_INT8 ? INT8_WEIGHT_LIMIT : INT16_WEIGHT_LIMIT;
+    const float limit = precisions[precision].weight_limit;
     for (size_t output = 0; output < round_up(layer->outputs, PANEL); output++) {
         float largest = largest_weight(layer, output), factor = limit / largest, rotated[ROTATION];
         scales[output] = largest / limit / ROTATION;
@@ -53,22 +51,18 @@ void quantise_weights(const struct linear *layer, vl_precision precision, void *
     }
 }
 
-static vl_precision layer_precision(const struct reducible *reducible, vl_precision wanted)
-{
-    return wanted < reducible->narrowest ? wanted : reducible->narrowest;
-}
-
-/* Two tensors for each layer, as yet without data: its panels and its scales. */
+/* Sets each layer's precision, and gives it two tensors as yet without data: panels and scales. */
 static struct tensor *describe(struct binder *binder, vl_precision wanted)
 {
     struct tensor *tensors = bind_memory(binder, 2 * binder->reducible_count, sizeof *tensors);
     for (size_t i = 0; tensors && i < binder->reducible_count; i++) {
         const struct reducible *reducible = &binder->reducible[i];
-        size_t outputs = round_up(reducible->layer->outputs, PANEL);
-        size_t depth = reducible->layer->taps * reducible->layer->inputs;
-        enum dtype dtype = layer_precision(reducible, wanted) == VL_INT8 ? DTYPE_U8 : DTYPE_I16;
-        tensors[2 * i] = (struct tensor){bind_name(binder, "%s.weight", reducible->name), dtype, 1,
-                                         .shape = {outputs * depth}};
+        struct linear *layer = reducible->layer;
+        layer->precision = wanted < reducible->narrowest ? wanted : reducible->narrowest;
+        size_t outputs = round_up(layer->outputs, PANEL), depth = layer->taps * layer->inputs;
+        tensors[2 * i] =
+            (struct tensor){bind_name(binder, "%s.weight", reducible->name),
+                            precisions[layer->precision].dtype, 1, .shape = {outputs * depth}};
         tensors[2 * i + 1] = (struct tensor){bind_name(binder, "%s.scale", reducible->name),
                                              DTYPE_F32, 1, .shape = {outputs}};
     }
@@ -87,7 +81,7 @@ static bool map_stored(const char *path, struct tensor *tensors, size_t count, s
         const struct tensor *found = tensor_find(&set, tensors[i].name);
         is_whole = found && found->dtype == tensors[i].dtype &&
                    tensor_elements(found) == tensors[i].shape[0] &&
-                   (uintptr_t)found->data % ALIGNMENT == 0;
+                   (uintptr_t)found->data % CACHE_LINE == 0;
         tensors[i].data = is_whole ? found->data : NULL;
     }
     pool_free(&pool);
@@ -96,18 +90,18 @@ static bool map_stored(const char *path, struct tensor *tensors, size_t count, s
     return is_whole;
 }
 
-static vl_status make(struct binder *binder, vl_precision wanted, struct tensor *tensors)
+static vl_status make(struct binder *binder, struct tensor *tensors)
 {
     for (size_t i = 0; i < binder->reducible_count; i++) {
         struct tensor *panels = &tensors[2 * i], *scales = panels + 1;
         size_t panels_size = panels->shape[0] * dtype_size(panels->dtype);
         char *memory =
-            bind_memory(binder, panels_size + scales->shape[0] * sizeof(float) + ALIGNMENT, 1);
+            bind_memory(binder, panels_size + scales->shape[0] * sizeof(float) + CACHE_LINE, 1);
         if (!memory)
             return binder->status;
-        memory += -(uintptr_t)memory % ALIGNMENT;
-        quantise_weights(binder->reducible[i].layer, layer_precision(&binder->reducible[i], wanted),
-                         memory, (float *)(memory + panels_size));
+        memory += -(uintptr_t)memory % CACHE_LINE;
+        const struct linear *layer = binder->reducible[i].layer;
+        quantise_weights(layer, layer->precision, memory, (float *)(memory + panels_size));
         panels->data = memory;
         scales->data = memory + panels_size;
     }
@@ -147,7 +141,7 @@ vl_status quantise_layers(struct binder *binder, vl_precision precision, const c
     struct file_state state;
     if (!has_place || !map_stored(path, tensors, count, file, &state) || !was_verified(&state)) {
         mapping_close(file);
-        TRY(make(binder, precision, tensors));
+        TRY(make(binder, tensors));
         /* If storing fails, the next opening only takes longer. */
         if (has_place && !verify_stored(binder, path, tensors, count) &&
             safetensors_write(path, tensors, count, NULL) == VL_OK)
@@ -155,7 +149,6 @@ vl_status quantise_layers(struct binder *binder, vl_precision precision, const c
     }
     for (size_t i = 0; i < binder->reducible_count; i++) {
         struct linear *layer = binder->reducible[i].layer;
-        layer->precision = layer_precision(&binder->reducible[i], precision);
         layer->panels = tensors[2 * i].data;
         layer->scale = tensors[2 * i + 1].data;
         binder->bytes -= tensors[2 * i].shape[0] * (sizeof(float) - value_size(layer->precision));

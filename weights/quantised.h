@@ -5,6 +5,14 @@
 #include "base/file.h"
 #include "weights/binder.h"
 
+static const struct {
+    const char *name;
+    enum dtype dtype; /* of the weights */
+    float weight_limit;
+} precisions[] = {[VL_FP32] = {"fp32", DTYPE_F32, 0},
+                  [VL_INT16] = {"int16", DTYPE_I16, INT16_WEIGHT_LIMIT},
+                  [VL_INT8] = {"int8", DTYPE_U8, INT8_WEIGHT_LIMIT}};
+
 /* Points the binder's reducible layers at integer weights. They are kept in the models folder
  * under `key`, and mapped into *file. With no key, or a folder that cannot be written, they stay
  * in the binder's pool. A stored copy that has changed is compared with a new one. */
