@@ -88,8 +88,9 @@ test_hashes_alone_show_where_but_not_how_far() {
     mkdir again
     voxleak trace -m asr "$CLIP" --threads 3 --isa portable --json >again/trace.json
     exits 0 "" voxleak diff fp32 again
-    voxleak convert -q "$FIXTURES/models/asr" --as asr -o other.model
-    nudge other.model wav2vec2.encoder.layers.2.final_layer_norm.bias
+    cp -r "$FIXTURES/models/asr" planted
+    nudge planted/model.safetensors wav2vec2.encoder.layers.2.final_layer_norm.bias
+    voxleak convert -q planted --as asr -o other.model
     voxleak trace -m other.model "$CLIP" -o other --keep lm_head >/dev/null
     exits 3 "" voxleak diff fp32 other --json
     same "$(jq -r .first_divergent stdout)" wav2vec2.encoder.layers.2.final_layer_norm
