@@ -36,7 +36,7 @@ ISA_FLAGS_avx512vnni = $(ISA_FLAGS_avx512) -mavx512vnni
 endif
 
 # The library, from the bottom up.
-LAYERS := base nn weights models corpus metrics results report audit
+LAYERS := base nn weights models corpus metrics train results report audit
 SOURCES := $(sort $(shell find */ -name '*.c' -not -path 'build*' -not -path 'tests/compat/*'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter $(1:%=%/%),$(SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))

@@ -6,36 +6,27 @@
  *     TDNN                          [T][3 C]
  *     attentive statistics pooling  [6 C]
  *     batch norm, linear            [192]      the embedding, not scaled to unit length */
-#include "models/network.h"
+#include "models/ecapa.h"
 
-#include "nn/audio/fbank.h"
 #include "nn/layers/pooling.h"
-#include "nn/layers/tdnn.h"
 #include "weights/config.h"
 #include "weights/layers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const double NORM_EPSILON = 1e-5;
-
-struct ecapa {
-    struct fbank fbank;
-    struct tdnn first;
-    struct se_res2net *blocks;
-    size_t block_count;
-    struct tdnn mfa;
-    struct attentive_pooling asp;
-    struct batch_norm asp_bn;
-    struct linear fc;
-};
+struct matrix ecapa_features(struct pass *pass, const struct fbank *fbank, struct matrix samples)
+{
+    struct matrix bands = log_mel(pass, fbank, samples);
+    subtract_means(pass, bands);
+    observe(pass, bands, "mean_var_norm");
+    return bands;
+}
 
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct ecapa *net = weights;
-    struct matrix bands = log_mel(pass, &net->fbank, samples);
-    subtract_means(pass, bands);
-    observe(pass, bands, "mean_var_norm");
+    struct matrix bands = ecapa_features(pass, &net->fbank, samples);
     struct matrix aggregate = new_matrix(pass, bands.rows, net->mfa.conv.outputs);
 
     size_t mark = pass->used, column = 0;
@@ -56,6 +47,11 @@ static struct outputs forward(struct pass *pass, const void *weights, struct mat
                 (struct epilogue){.scale = net->asp_bn.scale, .bias = net->asp_bn.shift}, pooled);
     observe(pass, pooled, "asp_bn");
     return (struct outputs){.embedding = project(pass, &net->fc, pooled, PLAIN)};
+}
+
+const struct ecapa *ecapa_of(const struct network *network)
+{
+    return network->forward == forward ? network->weights : NULL;
 }
 
 /* ---- Binding ---- */
@@ -83,8 +79,8 @@ static struct stage bind_stage(struct binder *binder, size_t index, const char *
 
 static struct batch_norm bind_norm(struct binder *binder, const char *name, size_t channels)
 {
-    return bind_batch_norm(binder, bind_name(binder, "%s.norm.norm", name), channels, NORM_EPSILON,
-                           true);
+    return bind_batch_norm(binder, bind_name(binder, "%s.norm.norm", name), channels,
+                           ECAPA_NORM_EPSILON, true);
 }
 
 static void bind_tdnn(struct binder *binder, struct tdnn *layer, const char *name, size_t inputs,
@@ -200,7 +196,8 @@ void bind_ecapa(struct binder *binder, struct network *network)
     struct stage last = bind_stage(binder, stages - 1, "mfa", "mfa", 1);
     bind_tdnn(binder, &net->mfa, "mfa", joined, last, VL_INT8);
     bind_pooling(binder, &net->asp, last.channels);
-    net->asp_bn = bind_batch_norm(binder, "asp_bn.norm", 2 * last.channels, NORM_EPSILON, true);
+    net->asp_bn =
+        bind_batch_norm(binder, "asp_bn.norm", 2 * last.channels, ECAPA_NORM_EPSILON, true);
     size_t size = config_size(binder, "lin_neurons", tensor_size(binder, "fc.conv.weight", 0));
     bind_linear(binder, &net->fc, "fc.conv", SHAPE(size, 2 * last.channels, 1), true, VL_FP32);
     bind_activation(binder, net);

@@ -28,6 +28,12 @@ static inline struct matrix slice_columns(struct matrix matrix, size_t first, si
                            min_size(count, matrix.columns - first), matrix.stride};
 }
 
+/* One of `count` equal parts. */
+static inline struct matrix share_of_rows(struct matrix matrix, size_t index, size_t count)
+{
+    return slice_rows(matrix, index * (matrix.rows / count), matrix.rows / count);
+}
+
 /* For rows too short for the processor to see the next one coming. */
 static inline void prefetch_matrix(struct matrix x)
 {

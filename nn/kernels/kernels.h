@@ -66,6 +66,27 @@ struct product {
     struct matrix output;
 };
 
+/* A gradient on its way back through a layer that took statistics of x:
+ *     dx = gain * dy + slope * (x - centre) + offset
+ * Each vector has a value for every column. Without `gain` it is 1. */
+struct backflow {
+    const float *gain, *slope, *centre, *offset;
+    bool is_rectified; /* x came from a ReLU, so dx is 0 wherever x is */
+};
+
+/* Each column's weighted mean and variance, and the loss's gradients with respect to them. */
+struct moments {
+    const float *mean, *variance, *dmean, *dvariance;
+};
+
+/* One step of Adam, with g = clip * gradient + decay * value:
+ *     mean = beta1 * mean + (1 - beta1) * g,  square likewise with beta2 and g^2
+ *     value -= rate * mean / (sqrt(square) * root_gain + epsilon) */
+struct adam_step {
+    float clip, decay, rate, root_gain, epsilon;
+    float mean_share, square_share; /* 1 - beta1 and 1 - beta2 */
+};
+
 struct kernels {
     const char *isa;
 
@@ -94,6 +115,29 @@ struct kernels {
     /* For each column, the sum of weight * x; or with `centres`, of weight * (x - centre)^2.
      * Without weights.data, every weight is 1. */
     void (*sum_columns)(struct matrix x, struct matrix weights, const float *centres, float *sums);
+
+    /* y[c][r] = x[r][c] */
+    void (*transpose)(struct matrix x, struct matrix y);
+
+    /* For each column, the sum of dy, and that of dy * (x - centre). */
+    void (*correlate_columns)(struct matrix dy, struct matrix x, const float *centres, float *sums,
+                              float *products);
+
+    /* dx may be dy. */
+    void (*propagate)(struct matrix dy, struct matrix x, const struct backflow *flow,
+                      struct matrix dx);
+
+    /* The gradient at y = function(x) becomes that at x, for RELU, TANH or SIGMOID. */
+    void (*through_function)(enum function function, struct matrix y, struct matrix gradient);
+
+    /* From the moments of x under `weights`, the softmax of some logits, back to dx. The weights
+     * become the gradient of the logits. */
+    void (*through_attention)(struct matrix x, const struct moments *moments, struct matrix weights,
+                              struct matrix dx);
+
+    /* For a multiple of PANEL values. */
+    void (*adam)(const struct adam_step *step, const float *gradient, size_t count, float *mean,
+                 float *square, float *values);
 
     /* Keeps the multipliers busy, for measuring the CPU. Returns the operations done. */
     double (*spin)(size_t rounds);

@@ -8,29 +8,34 @@ enum { COLUMNS_PER_TASK = 256 };
 struct pooling_job {
     const struct kernels *kernels;
     struct matrix x, logits;
+    size_t sequences;
     float mean_divisor, variance_divisor, floor;
-    float *means, *deviations;
+    struct matrix pooled;
 };
 
 static void pool_strip(void *argument, size_t index, int thread)
 {
     const struct pooling_job *job = argument;
     (void)thread;
-    size_t first = index * COLUMNS_PER_TASK;
-    struct matrix x = slice_columns(job->x, first, COLUMNS_PER_TASK), weights = {0};
+    size_t strips = divide_up(job->x.columns, COLUMNS_PER_TASK), sequence = index / strips;
+    size_t first = index % strips * COLUMNS_PER_TASK;
+    struct matrix x =
+        slice_columns(share_of_rows(job->x, sequence, job->sequences), first, COLUMNS_PER_TASK);
+    struct matrix weights = {0};
     if (job->logits.data) {
-        weights = slice_columns(job->logits, first, COLUMNS_PER_TASK);
+        weights = slice_columns(share_of_rows(job->logits, sequence, job->sequences), first,
+                                COLUMNS_PER_TASK);
         job->kernels->softmax_columns(weights);
     }
 
-    float *means = job->means + first;
+    float *means = row_of(job->pooled, sequence) + first;
     job->kernels->sum_columns(x, weights, NULL, means);
     for (size_t c = 0; c < x.columns; c++)
         means[c] /= job->mean_divisor;
-    if (!job->deviations)
+    if (job->pooled.columns == job->x.columns)
         return;
 
-    float *deviations = job->deviations + first;
+    float *deviations = means + job->x.columns;
     job->kernels->sum_columns(x, weights, means, deviations);
     for (size_t c = 0; c < x.columns; c++) {
         float variance = deviations[c] / job->variance_divisor;
@@ -41,31 +46,51 @@ static void pool_strip(void *argument, size_t index, int thread)
 static struct matrix pool(struct pass *pass, struct pooling_job job, bool with_deviations)
 {
     size_t channels = job.x.columns;
-    struct matrix pooled = new_matrix(pass, 1, with_deviations ? 2 * channels : channels);
     job.kernels = pass->kernels;
-    job.means = pooled.data;
-    job.deviations = with_deviations ? pooled.data + channels : NULL;
-    run_tasks(pass, POOLING, divide_up(channels, COLUMNS_PER_TASK), pool_strip, &job);
-    return pooled;
+    job.pooled = new_matrix(pass, job.sequences, with_deviations ? 2 * channels : channels);
+    run_tasks(pass, POOLING, job.sequences * divide_up(channels, COLUMNS_PER_TASK), pool_strip,
+              &job);
+    return job.pooled;
 }
 
 struct matrix pool_means(struct pass *pass, struct matrix x)
 {
-    return pool(pass, (struct pooling_job){.x = x, .mean_divisor = (float)x.rows}, false);
+    return pool_each_mean(pass, x, 1);
 }
 
 struct matrix pool_statistics(struct pass *pass, struct matrix x, size_t divisor, float floor)
 {
-    struct pooling_job job = {
-        .x = x, .mean_divisor = (float)x.rows, .variance_divisor = (float)divisor, .floor = floor};
+    struct pooling_job job = {.x = x,
+                              .sequences = 1,
+                              .mean_divisor = (float)x.rows,
+                              .variance_divisor = (float)divisor,
+                              .floor = floor};
     return pool(pass, job, true);
 }
 
 struct matrix pool_attentively(struct pass *pass, struct matrix x, struct matrix logits,
                                float floor)
 {
-    struct pooling_job job = {
-        .x = x, .logits = logits, .mean_divisor = 1, .variance_divisor = 1, .floor = floor};
+    return pool_each(pass, x, 1, logits, floor);
+}
+
+struct matrix pool_each_mean(struct pass *pass, struct matrix x, size_t sequences)
+{
+    size_t frames = x.rows / sequences;
+    struct pooling_job job = {.x = x, .sequences = sequences, .mean_divisor = (float)frames};
+    return pool(pass, job, false);
+}
+
+struct matrix pool_each(struct pass *pass, struct matrix x, size_t sequences, struct matrix logits,
+                        float floor)
+{
+    size_t divisor = logits.data ? 1 : x.rows / sequences;
+    struct pooling_job job = {.x = x,
+                              .logits = logits,
+                              .sequences = sequences,
+                              .mean_divisor = (float)divisor,
+                              .variance_divisor = (float)divisor,
+                              .floor = floor};
     return pool(pass, job, true);
 }
 

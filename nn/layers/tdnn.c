@@ -77,7 +77,7 @@ void se_res2net(struct pass *pass, const struct se_res2net *block, struct matrix
 struct matrix attentive_pooling(struct pass *pass, const struct attentive_pooling *layer,
                                 struct matrix x)
 {
-    const float floor = 1e-12F;
+    const float floor = LEAST_POOLED_VARIANCE;
     struct linear frames = layer->tdnn.conv;
 
     /* Upstream appends the statistics to every frame. They never change, so they are a bias. */

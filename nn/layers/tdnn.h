@@ -22,6 +22,8 @@ struct se_res2net {
     struct linear shortcut; /* has outputs only where the block changes the width */
 };
 
+#define LEAST_POOLED_VARIANCE 1e-12F
+
 struct attentive_pooling {
     struct tdnn tdnn;      /* its weights for the frames */
     struct linear context; /* its weights for the utterance's mean and deviation, and its bias */

@@ -36,6 +36,11 @@ static inline vec vec_max(vec a, vec b)
     return _mm256_max_ps(a, b);
 }
 
+static inline vec vec_sqrt(vec x)
+{
+    return _mm256_sqrt_ps(x);
+}
+
 static inline vec vec_from_int(ivec x)
 {
     return _mm256_cvtepi32_ps((__m256i)x);

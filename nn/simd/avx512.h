@@ -50,6 +50,11 @@ static inline vec vec_max(vec a, vec b)
     return _mm512_max_ps(a, b);
 }
 
+static inline vec vec_sqrt(vec x)
+{
+    return _mm512_sqrt_ps(x);
+}
+
 static inline vec vec_from_int(ivec x)
 {
     return __builtin_convertvector(x, vec);

@@ -37,6 +37,11 @@ static inline vec vec_max(vec a, vec b)
     return vec_if_less(b, a, a, b);
 }
 
+static inline vec vec_sqrt(vec x)
+{
+    return vsqrtq_f32(x);
+}
+
 static inline vec vec_from_int(ivec x)
 {
     return vcvtq_f32_s32(x);

@@ -54,6 +54,12 @@ static inline vec vec_max(vec a, vec b)
     return a > b ? a : b;
 }
 
+/* Correctly rounded, never an estimate. */
+static inline vec vec_sqrt(vec x)
+{
+    return sqrtf(x);
+}
+
 static inline vec vec_from_int(ivec x)
 {
     return (float)x;

@@ -2,6 +2,7 @@
 #   make check-real DATA=DIR WEIGHTS=DIR     every model at full size, on real speech
 #   make distances AUDIO=FILE WEIGHTS=DIR    the tables of docs/tracing.md
 #   make fixtures                            regenerates tests/fixtures
+#   make check-training                      gradients and 20 steps, at both published widths
 # MODELS="asr e-vpc" narrows the first two. They keep a Python environment, seeded checkpoints and
 # PyTorch's results in REFERENCE_SCRATCH (about 12 GB); REFERENCE_PYTHON names another environment.
 REFERENCE_SCRATCH ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/voxleak-reference
@@ -21,7 +22,7 @@ $(if $(filter check-real,$(MAKECMDGOALS)),$(call require_variable,DATA))
 $(if $(filter distances,$(MAKECMDGOALS)),$(call require_variable,AUDIO))
 $(if $(filter check-real distances,$(MAKECMDGOALS)),$(call require_variable,WEIGHTS))
 
-.PHONY: check-real distances fixtures
+.PHONY: check-real check-training distances fixtures
 check-real: all $(REFERENCE_READY)
 	@$(REFERENCE_PYTHON) tests/reference/check_real.py $(REFERENCE_OPTIONS) '$(DATA)'
 
@@ -31,3 +32,9 @@ distances: all $(REFERENCE_READY)
 fixtures: $(REFERENCE_READY)
 	$(REFERENCE_PYTHON) tests/reference/fixtures.py
 	$(REFERENCE_PYTHON) tests/reference/containers.py
+	$(REFERENCE_PYTHON) tests/reference/training.py
+
+check-training: $(BUILD)/tests/unit/test_gradients $(REFERENCE_READY)
+	@set -e; folder=$$(mktemp -d); trap 'rm -r "$$folder"' EXIT; for width in 512 1024; do \
+		$(REFERENCE_PYTHON) tests/reference/training.py "$$folder" $$width; \
+		(cd "$$folder" && FIXTURES=. VOXLEAK_HOME=. $(abspath $<)); done
