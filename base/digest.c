@@ -8,7 +8,7 @@ struct digest digest_finish(struct sha256_ctx *hash)
 {
     uint8_t bytes[SHA256_DIGEST_SIZE];
     struct digest digest = {0};
-    sha256_digest(hash, sizeof bytes, bytes);
+    NETTLE_DIGEST(sha256_digest, hash, bytes);
     base16_encode_update(digest.hex, sizeof bytes, bytes);
     return digest;
 }

@@ -5,6 +5,14 @@
 #include "base/status.h"
 
 #include <nettle/sha2.h>
+#include <nettle/version.h>
+
+/* Fills an array of the digest's full size. Nettle 4 no longer takes that size. */
+#if NETTLE_VERSION_MAJOR >= 4
+#define NETTLE_DIGEST(function, context, array) function(context, array)
+#else
+#define NETTLE_DIGEST(function, context, array) function(context, sizeof(array), array)
+#endif
 
 struct digest {
     char hex[2 * SHA256_DIGEST_SIZE + 1];

@@ -1,5 +1,8 @@
 #include "base/file.h"
 
+#include "base/guard.h"
+#include "base/temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,7 +16,7 @@
 
 static vl_status system_failure(const char *path, const char *action)
 {
-    return FAIL(VL_ERROR_FILE, "%s: cannot %s: %s", path, action, strerror(errno));
+    return FAIL_ERRNO("%s: cannot %s", path, action);
 }
 
 static vl_status map_descriptor(const char *path, int descriptor, struct mapping *mapping)
@@ -23,6 +26,7 @@ static vl_status map_descriptor(const char *path, int descriptor, struct mapping
         return system_failure(path, "read");
     if (!S_ISREG(info.st_mode))
         return FAIL(VL_ERROR_FILE, "%s: not a regular file", path);
+    TRY(guard_descriptor(descriptor));
     const void *bytes = "";
     if (info.st_size > 0)
         bytes = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -50,50 +54,79 @@ void mapping_close(struct mapping *mapping)
     *mapping = (struct mapping){0};
 }
 
-vl_status output_open(struct output *output, const char *path, enum access access)
+vl_status output_check(const char *path)
 {
-    output->stream = NULL;
-    TRY(path_printf(output->path, "%s", path));
+    /* "new/../input" leads somewhere only once `new` is made, as writing would. */
+    for (const char *up = path; (up = strstr(up, "/../")); up++) {
+        char folder[PATH_MAX];
+        TRY(path_printf(folder, "%.*s", (int)(up - path), path));
+        TRY(make_folders(folder, ACCESS_USUAL));
+    }
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         return FAIL(VL_ERROR_FILE, "%s: exists and is not a regular file; choose another name",
                     path);
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    TRY(path_printf(output->temporary, "%.*s", folder_length, path));
-    TRY(make_folders(output->temporary, access));
+    return guard_check(path);
+}
+
+struct creation {
+    const char *folder, *name; /* of the finished file */
+    enum access access;
+    int descriptor;
+};
+
+static vl_status create(const char *temporary, void *user)
+{
+    struct creation *creation = user;
+    if (!is_folder(creation->folder))
+        TRY(make_folders(creation->folder, creation->access));
+    creation->descriptor = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                                creation->access == ACCESS_OWNER_ONLY ? 0600 : 0666);
+    return creation->descriptor < 0 ? system_failure(creation->name, "write") : VL_OK;
+}
+
+vl_status output_open(struct output *output, const char *path, enum access access)
+{
+    output->stream = NULL;
+    TRY(path_printf(output->path, "%s", path));
+    char folder[PATH_MAX];
+    TRY(path_printf(folder, "%.*s", (int)(basename(path) - path), path));
+    TRY(output_check(path));
 
     /* A process id would not do: several machines may write to one folder. */
     uint64_t tag;
     if (getentropy(&tag, sizeof tag) != 0)
         return system_failure(path, "name a temporary file");
-    TRY(path_printf(output->temporary, "%.*s.%016" PRIx64 ".partial", folder_length, path, tag));
-    int descriptor = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-                          access == ACCESS_OWNER_ONLY ? 0600 : 0666);
-    if (descriptor < 0)
-        return system_failure(path, "write");
-    output->stream = fdopen(descriptor, "w+b");
+    TRY(path_printf(output->temporary, "%s.%016" PRIx64 ".partial", folder, tag));
+    struct creation creation = {folder, path, access, -1};
+    TRY(temporary_make(output->temporary, create, &creation));
+    output->stream = fdopen(creation.descriptor, "w+b");
     if (!output->stream) {
-        close(descriptor);
-        unlink(output->temporary);
+        close(creation.descriptor);
+        temporary_remove(output->temporary);
         return FAIL_MEMORY();
     }
     return VL_OK;
 }
 
-vl_status output_close(struct output *output, vl_status status)
+vl_status output_close_unsynced(struct output *output, vl_status status)
 {
-    FILE *stream = output->stream;
+    bool failed = ferror(output->stream);
+    failed |= fclose(output->stream) != 0;
     output->stream = NULL;
-    if (status == VL_OK && (fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0))
-        status = system_failure(output->path, "write");
-    if (fclose(stream) != 0 && status == VL_OK)
-        status = system_failure(output->path, "write");
-    if (status == VL_OK && rename(output->temporary, output->path) != 0)
+    if (status == VL_OK && (failed || rename(output->temporary, output->path) != 0))
         status = system_failure(output->path, "write");
     if (status != VL_OK)
         unlink(output->temporary);
+    temporary_forget(output->temporary);
     return status;
+}
+
+vl_status output_close(struct output *output, vl_status status)
+{
+    if (status == VL_OK && (fflush(output->stream) != 0 || fsync(fileno(output->stream)) != 0))
+        status = system_failure(output->path, "write");
+    return output_close_unsynced(output, status);
 }
 
 vl_status make_folders(const char *path, enum access access)

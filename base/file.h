@@ -26,12 +26,19 @@ struct output {
 
 enum access { ACCESS_USUAL, ACCESS_OWNER_ONLY };
 
-/* Makes missing folders on the way. */
+/* Fails if the path is an input (see guard.h) or no regular file. For a command that opens its
+ * output late: call it once the inputs are open, before the slow work. */
+vl_status output_check(const char *path);
+
+/* Checks the same, and makes missing folders on the way. */
 vl_status output_open(struct output *output, const char *path, enum access access);
 
 /* Publishes the file if `status` is VL_OK and every write succeeded, else discards it. Returns
  * the first failure, so: return output_close(&output, write_things(output.stream)); */
 vl_status output_close(struct output *output, vl_status status);
+
+/* The same without the wait for the disk, for a file whose damage by a power cut would be seen. */
+vl_status output_close_unsynced(struct output *output, vl_status status);
 
 vl_status make_folders(const char *path, enum access access);
 bool is_folder(const char *path);

@@ -1,5 +1,7 @@
 #include "base/lines.h"
 
+#include "base/guard.h"
+
 #include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -22,12 +24,13 @@ vl_status lines_open(struct lines *lines, const char *path)
     lines->descriptor =
         is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (lines->descriptor < 0)
-        return FAIL(VL_ERROR_FILE, "%s: cannot open: %s", lines->path, strerror(errno));
+        return FAIL_ERRNO("%s: cannot open", lines->path);
     lines->buffer = lines->next = lines->end = malloc(MAX_LINE_BYTES + READ_BYTES + 1);
     if (!lines->buffer)
         return lines_close(lines, FAIL_MEMORY());
     *lines->end = '\0';
-    return VL_OK;
+    vl_status status = guard_descriptor(lines->descriptor);
+    return status == VL_OK ? VL_OK : lines_close(lines, status);
 }
 
 vl_status lines_close(struct lines *lines, vl_status status)
@@ -72,7 +75,7 @@ static vl_status refill(struct lines *lines)
     lines->next = memmove(lines->buffer, lines->next, kept);
     ssize_t size = TEMP_FAILURE_RETRY(read(lines->descriptor, lines->next + kept, READ_BYTES));
     if (size < 0)
-        return FAIL(VL_ERROR_FILE, "%s: cannot read: %s", lines->path, strerror(errno));
+        return FAIL_ERRNO("%s: cannot read", lines->path);
     lines->drained = size == 0;
     lines->end = lines->next + kept + size;
     *lines->end = '\0';

@@ -46,6 +46,11 @@ static vl_status add_slots(struct names *names)
     return VL_OK;
 }
 
+bool names_hold(const struct names *names, const char *name)
+{
+    return names->count > 0 && *slot_of(names, name) != 0;
+}
+
 vl_status names_add(struct names *names, const char *name, uint32_t *number)
 {
     if (2 * names->count >= names->slot_count)

@@ -19,6 +19,8 @@ struct names {
 /* Gives the number of `name`, copying it in if it is new. */
 vl_status names_add(struct names *names, const char *name, uint32_t *number);
 
+bool names_hold(const struct names *names, const char *name);
+
 /* Keeps the first in strcmp order, so that an example does not depend on the order of a list. */
 void keep_first(const char **first, const char *text);
 

@@ -1,9 +1,11 @@
 #include "base/parallel.h"
 
+#include "base/quota.h"
 #include "base/sizes.h"
 
 #include <omp.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { MAX_SHARES = 64 };
 
@@ -43,8 +45,15 @@ void parallel_sweep(int threads, size_t count, parallel_task *task, void *job)
     }
 }
 
+/* OpenMP obeys the affinity mask by itself, but no quota. */
+static int default_threads(void)
+{
+    int cores = omp_get_max_threads(), quota = getenv("OMP_NUM_THREADS") ? cores : quota_cores("");
+    return cores < quota ? cores : quota;
+}
+
 int thread_count(int requested)
 {
-    int threads = requested > 0 ? requested : omp_get_max_threads();
+    int threads = requested > 0 ? requested : default_threads();
     return threads < MAX_THREADS ? threads : MAX_THREADS;
 }

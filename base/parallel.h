@@ -17,7 +17,8 @@ void parallel_for(int threads, size_t count, parallel_task *task, void *job);
  * data it is likely to have in cache from the last sweep, and only then helps the others. */
 void parallel_sweep(int threads, size_t count, parallel_task *task, void *job);
 
-/* `requested` if it is positive, else the number of cores that this process may use. */
+/* `requested` if it is positive, else OMP_NUM_THREADS, else the cores that this process may use,
+ * within any CPU quota. */
 int thread_count(int requested);
 
 #endif

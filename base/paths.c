@@ -18,6 +18,17 @@ const char *path_extension(const char *path)
     return dot && dot > name ? dot : name + strlen(name);
 }
 
+bool is_plain_path(const char *path)
+{
+    for (size_t length;; path += length + 1) {
+        length = strcspn(path, "/");
+        if (length <= 2 && strspn(path, ".") == length)
+            return false;
+        if (!path[length])
+            return true;
+    }
+}
+
 const char *without_ascent(const char *path)
 {
     while (path[0] == '/' || strncmp(path, "./", 2) == 0 || strncmp(path, "../", 3) == 0)

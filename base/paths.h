@@ -13,6 +13,9 @@ const char *path_extension(const char *path);
 bool has_extension(const char *path, const char *extensions);
 bool has_audio_extension(const char *path);
 
+/* Whether it stays inside its folder: no "/" at either end, and no part is "", "." or "..". */
+bool is_plain_path(const char *path);
+
 /* Past any "/", "./" and "../" in front. */
 const char *without_ascent(const char *path);
 

@@ -39,7 +39,8 @@ typedef enum vl_status {
     VL_ERROR_FORMAT = 3,   /* a file's content is damaged or of another kind */
     VL_ERROR_AUDIO = 4,    /* the audio is silent, too short or not finite */
     VL_ERROR_LIMIT = 5,    /* the input is past a documented limit */
-    VL_ERROR_MEMORY = 6
+    VL_ERROR_MEMORY = 6,
+    VL_ERROR_SYSTEM = 7 /* the machine failed, not the input: an I/O error, a full disk */
 } vl_status;
 
 /* The arithmetic of the large matrix products. Everything else is always float. */
@@ -85,8 +86,8 @@ VL_API int vl_model_transcribes(const vl_model *model);
 
 typedef struct vl_context vl_context;
 
-/* Each run is spread over `threads` threads, at most 1024; 0 takes one for each core. On failure
- * *context is NULL. */
+/* Each run is spread over `threads` threads, at most 1024; 0 takes one for each core, within any
+ * CPU quota. On failure *context is NULL. */
 VL_API vl_status vl_context_create(const vl_model *model, int threads, vl_context **context);
 
 /* NULL is allowed. */

@@ -3,6 +3,7 @@
 #include "base/lines.h"
 #include "base/parallel.h"
 #include "models/model.h"
+#include "tools/interrupt.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -108,7 +109,8 @@ void parse_options(struct call *call, const struct flag *flags, size_t count)
     const char *precision = precision_name(VL_FP32);
     bool help = false;
     const struct flag common[] = {
-        {"threads", 0, "N", "threads to use (default: all cores)", .integer = &threads},
+        {"threads", 0, "N", "threads to use (default: all cores, within any CPU quota)",
+         .integer = &threads},
         {"isa", 0, "NAME", "portable, avx2, avx512, avx512vnni or neon (default: the fastest)",
          .text = &call->isa},
         {"precision", 0, "NAME", "fp32 (default), int16 or int8", .text = &precision},
@@ -160,6 +162,7 @@ enum exit_code exit_with(vl_status status)
 {
     if (status == VL_OK)
         return EXIT_OK;
+    interrupts_yield();
     fprintf(stderr, "voxleak: %s\n", vl_last_error());
     return status == VL_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
 }

@@ -3,7 +3,6 @@
 #include "models/model.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static const struct {
     const char *activity, *lack;
@@ -29,21 +28,11 @@ vl_status inference_open(const struct call *call, enum product product, struct i
                  : FAIL(VL_ERROR_ARGUMENT, "%s %s", inference->model_name, products[product].lack);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 vl_status inference_read(struct inference *inference)
 {
-    const struct string_list *inputs = &inference->batch.call->operands;
-    for (size_t i = 0; inference->output_path && i < inputs->count; i++)
-        if (is_same_file(inputs->items[i], inference->output_path))
-            return FAIL(VL_ERROR_ARGUMENT, "%s is an input, and would be overwritten",
-                        inference->output_path);
-    return batch_read(&inference->batch, model_info(inference->model)->min_seconds,
-                      &inference->corpus);
+    TRY(batch_read(&inference->batch, model_info(inference->model)->min_seconds,
+                   &inference->corpus));
+    return inference->output_path ? output_check(inference->output_path) : VL_OK;
 }
 
 struct relay {

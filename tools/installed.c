@@ -1,12 +1,17 @@
 #include "tools/installed.h"
 
+#include "base/guard.h"
+
 bool is_converted(const char *path)
 {
     char file[PATH_MAX]; /* with a folder, so that it is not taken for a catalogue name */
     vl_model *model = NULL;
+    bool was_input = is_guarded(path);
     bool opens = path_printf(file, "%s%s", *path == '/' ? "" : "./", path) == VL_OK &&
                  vl_model_open(file, VL_FP32, &model) == VL_OK;
     vl_model_close(model);
+    if (!was_input)
+        guard_release(path);
     return opens;
 }
 

@@ -1,4 +1,6 @@
+#include "base/guard.h"
 #include "tools/commands.h"
+#include "tools/interrupt.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,7 +43,9 @@ static enum exit_code dispatch(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[0], commands[i]->name) == 0) {
             struct call call = {.command = commands[i], .argc = argc, .argv = argv};
+            guard_begin();
             enum exit_code code = commands[i]->run(&call);
+            guard_end();
             pool_free(&call.pool);
             return code;
         }
@@ -52,8 +56,10 @@ static enum exit_code dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    interrupts_catch();
     enum exit_code code = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
-        code = exit_with(FAIL(VL_ERROR_FILE, "cannot write standard output: %s", strerror(errno)));
+        code = exit_with(FAIL_ERRNO("cannot write standard output"));
+    interrupts_yield();
     return (int)code;
 }

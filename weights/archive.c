@@ -166,7 +166,7 @@ vl_status archive_read(struct archive *archive, const struct archive_entry *entr
 
 static vl_status write_failure(void)
 {
-    return FAIL(VL_ERROR_FILE, "cannot write the zip: %s", strerror(errno));
+    return FAIL_ERRNO("cannot write the zip");
 }
 
 vl_status archive_begin(FILE *stream, struct archive_writer *writer)

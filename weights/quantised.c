@@ -1,5 +1,6 @@
 #include "weights/quantised.h"
 
+#include "base/guard.h"
 #include "weights/safetensors.h"
 #include "weights/verified.h"
 
@@ -143,9 +144,11 @@ vl_status quantise_layers(struct binder *binder, vl_precision precision, const c
         mapping_close(file);
         TRY(make(binder, tensors));
         /* If storing fails, the next opening only takes longer. */
-        if (has_place && !verify_stored(binder, path, tensors, count) &&
-            safetensors_write(path, tensors, count, NULL) == VL_OK)
-            verify_stored(binder, path, tensors, count);
+        if (has_place && !verify_stored(binder, path, tensors, count)) {
+            guard_release(path);
+            if (safetensors_write(path, tensors, count, NULL) == VL_OK)
+                verify_stored(binder, path, tensors, count);
+        }
     }
     for (size_t i = 0; i < binder->reducible_count; i++) {
         struct linear *layer = binder->reducible[i].layer;

@@ -138,7 +138,7 @@ static vl_status search_archive(const struct layout *layout, struct source *sour
 static vl_status resolve(const char *path, char resolved[PATH_MAX])
 {
     if (!realpath(path, resolved))
-        return FAIL(VL_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
+        return FAIL_ERRNO("%s: cannot open", path);
     return VL_OK;
 }
 

@@ -1,8 +1,8 @@
 #include "weights/trace.h"
 
+#include "base/guard.h"
 #include "weights/npy.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,17 +38,30 @@ const struct trace_entry *trace_find(const struct trace *trace, const char *name
 
 /* ---- Writing ---- */
 
-vl_status trace_begin(struct trace *trace, const char *folder, struct pool *pool)
+static vl_status recognise_trace(struct output_folder *folder)
 {
-    *trace = (struct trace){.folder = folder, .pool = pool};
-    if (!folder)
-        return VL_OK;
     char path[PATH_MAX];
-    TRY(path_printf(path, "%s/%s", folder, listing_name));
-    TRY(make_folders(folder, ACCESS_OWNER_ONLY));
-    if (remove(path) != 0 && errno != ENOENT)
-        return FAIL(VL_ERROR_FILE, "%s: cannot replace: %s", path, strerror(errno));
-    return VL_OK;
+    TRY(path_printf(path, "%s/%s", folder->path, listing_name));
+    TRY(guard_check(path));
+    struct pool pool = {0};
+    struct trace old;
+    bool is_trace = trace_read(folder->path, &pool, &old) == VL_OK;
+    guard_release(path);
+    vl_status status = is_trace ? folder_adopt(folder, listing_name) : VL_OK;
+    for (size_t i = 0; is_trace && status == VL_OK && i < old.count; i++)
+        if (old.entries[i].kept && path_printf(path, "%s.npy", old.entries[i].name) == VL_OK)
+            status = folder_adopt(folder, path);
+    pool_free(&pool);
+    return status;
+}
+
+vl_status trace_folder_open(struct output_folder *folder, const char *path)
+{
+    static const struct folder_kind kind = {"trace", listing_name, ACCESS_OWNER_ONLY,
+                                            recognise_trace};
+    TRY(folder_open(folder, path, &kind));
+    vl_status status = folder_reserve(folder, listing_name);
+    return status == VL_OK ? VL_OK : folder_close(folder, status);
 }
 
 static void summarise(const float *values, size_t count, struct trace_entry *entry)

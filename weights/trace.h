@@ -4,7 +4,7 @@
 #define WEIGHTS_TRACE_H
 
 #include "base/digest.h"
-#include "base/file.h"
+#include "base/folder.h"
 #include "weights/tensors.h"
 
 #include <jansson.h>
@@ -27,8 +27,8 @@ struct trace {
     struct pool *pool;
 };
 
-/* Withdraws any earlier listing from the folder, so that a failed run cannot pass for a trace. */
-vl_status trace_begin(struct trace *trace, const char *folder, struct pool *pool);
+/* folder_open for a trace, whose own folder is then folder->staging. */
+vl_status trace_folder_open(struct output_folder *folder, const char *path);
 
 /* Takes a tensor as a vl_observer gets it. `keep` needs a folder. */
 vl_status trace_add(struct trace *trace, const char *name, const float *values, size_t rows,

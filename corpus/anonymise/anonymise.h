@@ -19,10 +19,11 @@ struct anonymiser {
 };
 
 /* Makes an error of each utterance that has no alpha, or whose id would lead outside the folder.
- * Fails if an output would replace an input or another output. */
+ * Fails if an output would replace an input (see base/guard.h) or another output. */
 vl_status anonymise_check(const struct anonymiser *anonymiser, struct corpus *corpus,
                           struct problems *problems);
 
+/* Until it has ended well, the files are marked: see corpus/read/unfinished.h. */
 vl_status anonymise(const struct anonymiser *anonymiser, struct corpus *corpus, int threads,
                     struct watcher watcher, struct problems *problems);
 

@@ -3,6 +3,7 @@
  * anonym_v2 in the VoicePrivacy Challenge 2024's code. */
 #include "corpus/anonymise/mcadams.h"
 
+#include "base/digest.h"
 #include "base/elementary.h"
 #include "base/pool.h"
 #include "corpus/anonymise/roots.h"
@@ -175,7 +176,7 @@ double mcadams_draw(const char *key, const char *name)
     uint8_t bytes[SHA256_DIGEST_SIZE];
     hmac_sha256_set_key(&hmac, strlen(key), (const uint8_t *)key);
     hmac_sha256_update(&hmac, strlen(name), (const uint8_t *)name);
-    hmac_sha256_digest(&hmac, sizeof bytes, bytes);
+    NETTLE_DIGEST(hmac_sha256_digest, &hmac, bytes);
     uint64_t bits = 0;
     for (int i = 0; i < 6; i++)
         bits = bits << 8 | bytes[i];

@@ -106,18 +106,6 @@ bool cache_load(const struct cache *cache, const struct digest *key, float *valu
     return *transcript != NULL;
 }
 
-/* output_close without its wait for the disk, which can take longer than the model did. An entry
- * that a power cut damages fails its checksum. */
-static vl_status publish(const struct output *output)
-{
-    bool written = !ferror(output->stream);
-    if (fclose(output->stream) == 0 && written && rename(output->temporary, output->path) == 0)
-        return VL_OK;
-    set_message("%s: cannot write: %s", output->path, strerror(errno));
-    remove(output->temporary);
-    return VL_ERROR_FILE;
-}
-
 vl_status cache_store(const struct cache *cache, const struct digest *key, const float *values,
                       const char *transcript)
 {
@@ -129,7 +117,7 @@ vl_status cache_store(const struct cache *cache, const struct digest *key, const
     fwrite(values, sizeof *values, cache->value_count, output.stream);
     fputs(transcript, output.stream);
     fwrite(&sum, sizeof sum, 1, output.stream);
-    return publish(&output);
+    return output_close_unsynced(&output, VL_OK); /* the disk can take longer than the model did */
 }
 
 /* ---- Showing and erasing ---- */
@@ -144,7 +132,7 @@ static vl_status walk_shelf(struct cache_shelf *shelf, bool erase)
 {
     FTS *tree = fts_open((char *[]){(char *)shelf->folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     if (!tree)
-        return FAIL(VL_ERROR_FILE, "%s: cannot list: %s", shelf->folder, strerror(errno));
+        return FAIL_ERRNO("%s: cannot list", shelf->folder);
     vl_status status = VL_OK;
     for (FTSENT *entry; (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_F) {
@@ -153,7 +141,7 @@ static vl_status walk_shelf(struct cache_shelf *shelf, bool erase)
         }
         if (erase && entry->fts_info != FTS_D && remove(entry->fts_path) != 0 && errno != ENOENT &&
             status == VL_OK)
-            status = FAIL(VL_ERROR_FILE, "%s: cannot erase: %s", entry->fts_path, strerror(errno));
+            status = FAIL_ERRNO("%s: cannot erase", entry->fts_path);
     }
     fts_close(tree);
     return status;
@@ -196,8 +184,7 @@ vl_status cache_list(struct pool *pool, struct cache_shelf **shelves, size_t *co
     TRY(cache_folder(root));
     DIR *folder = opendir(root);
     if (!folder)
-        return errno == ENOENT ? VL_OK
-                               : FAIL(VL_ERROR_FILE, "%s: cannot list: %s", root, strerror(errno));
+        return errno == ENOENT ? VL_OK : FAIL_ERRNO("%s: cannot list", root);
     vl_status status = VL_OK;
     for (const struct dirent *entry; status == VL_OK && (entry = readdir(folder));) {
         if (!is_hash(entry->d_name, FOLDER_DIGITS))

@@ -12,7 +12,7 @@ struct finding {
 
 enum outcome outcome_of(vl_status status)
 {
-    if (status == VL_ERROR_MEMORY || status == VL_ERROR_ARGUMENT)
+    if (is_machine_fault(status) || status == VL_ERROR_ARGUMENT)
         return OUTCOME_FATAL;
     return status == VL_OK ? OUTCOME_DONE : OUTCOME_BAD;
 }
@@ -65,7 +65,7 @@ vl_status sweep_run(struct sweep *sweep, struct utterance *const *utterances, si
     for (size_t i = 0; sweep->stopped && i < sweep->corpus->count; i++) {
         const struct finding *finding = &sweep->findings[i];
         if (finding->outcome == OUTCOME_FATAL)
-            return finding->message ? FAIL(VL_ERROR_FILE, "%s", finding->message) : FAIL_MEMORY();
+            return finding->message ? FAIL(VL_ERROR_SYSTEM, "%s", finding->message) : FAIL_MEMORY();
     }
     return VL_OK;
 }

@@ -145,17 +145,16 @@ static vl_status run_command(const struct utterance *utterance, struct audio *au
     /* NOLINTNEXTLINE(cert-env33-c): a shell is what --allow-pipes asks for */
     FILE *pipe = popen(utterance->command, "re");
     if (!pipe)
-        return FAIL(VL_ERROR_FILE, "%s: cannot run its command: %s", utterance->id,
-                    strerror(errno));
+        return FAIL_ERRNO("%s: cannot run its command", utterance->id);
     vl_status status =
         audio_read_descriptor(fileno(pipe), utterance->id, utterance->segment, audio);
     int outcome = pclose(pipe);
-    if (outcome == 0 || status == VL_ERROR_LIMIT)
+    if (outcome == 0 || status == VL_ERROR_LIMIT || is_machine_fault(status))
         return status;
     audio_free(audio);
-    return FAIL(VL_ERROR_FILE, "%s: its command failed with status %d: %s", utterance->id,
-                WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome),
-                utterance->command);
+    int code = WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome);
+    return FAIL(status_of_exit(code), "%s: its command failed with status %d: %s", utterance->id,
+                code, utterance->command);
 }
 
 vl_status utterance_audio(const struct utterance *utterance, struct audio *audio)

@@ -240,7 +240,7 @@ static vl_status walk_tree(struct walk *walk)
 
     FTS *tree = fts_open((char *[]){root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     if (!tree)
-        return FAIL(VL_ERROR_FILE, "%s: cannot list: %s", root, strerror(errno));
+        return FAIL_ERRNO("%s: cannot list", root);
     vl_status status = VL_OK;
     for (FTSENT *entry; status == VL_OK && (entry = fts_read(tree));)
         status = visit(walk, tree, entry);

@@ -2,6 +2,8 @@
 #include "corpus/read/layouts.h"
 
 #include "base/file.h"
+#include "base/guard.h"
+#include "corpus/read/unfinished.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,7 +53,7 @@ static vl_status read_layout(struct corpus *corpus, const struct corpus_options 
     if (access(path, R_OK) != 0)
         return has_audio_extension(path)
                    ? single_read(corpus, false, problems) /* listed with the other bad files */
-                   : FAIL(VL_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
+                   : FAIL_ERRNO("%s: cannot open", path);
     if (strcmp(basename(path), "wav.scp") == 0) {
         char folder[PATH_MAX];
         TRY(path_printf(folder, "%.*s.", (int)(basename(path) - path), path));
@@ -68,6 +70,32 @@ static vl_status read_layout(struct corpus *corpus, const struct corpus_options 
                                      : status;
 }
 
+/* What a command reads is unknown, so any of its words that names a file counts. */
+static vl_status guard_words(const char *command)
+{
+    static const char separators[] = " \t|<>;&()='\"";
+    char word[PATH_MAX];
+    for (size_t length; *(command += strspn(command, separators)); command += length) {
+        length = strcspn(command, separators);
+        snprintf(word, sizeof word, "%.*s", (int)length, command);
+        TRY(guard_path(word));
+    }
+    return VL_OK;
+}
+
+/* Audio is read later and on other threads, or not at all. */
+static vl_status guard_audio(const struct corpus *corpus)
+{
+    for (size_t i = 0; i < corpus->count; i++) {
+        const struct utterance *utterance = &corpus->utterances[i];
+        if (utterance->path)
+            TRY(guard_path(utterance->path));
+        if (utterance->command)
+            TRY(guard_words(utterance->command));
+    }
+    return strcmp(corpus->name, "-") == 0 ? guard_descriptor(STDIN_FILENO) : VL_OK;
+}
+
 static vl_status read_input(const char *path, const struct corpus_options *options,
                             struct problems *problems, struct corpus *corpus)
 {
@@ -77,6 +105,8 @@ static vl_status read_input(const char *path, const struct corpus_options *optio
     if (corpus->count == 0)
         return FAIL(VL_ERROR_FORMAT, "%s: %s", path,
                     is_folder(path) ? "no audio files or utterances in it" : "it lists no audio");
+    TRY(guard_audio(corpus));
+    TRY(unfinished_refuse(corpus));
     return corpus_unify_labels(corpus, options, problems);
 }
 

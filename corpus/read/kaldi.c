@@ -249,7 +249,7 @@ static vl_status read_label_files(const struct kaldi *kaldi)
     struct dirent **files;
     int count = scandir(kaldi->folder, &files, is_label_file, alphasort);
     if (count < 0)
-        return FAIL(VL_ERROR_FILE, "%s: cannot list: %s", kaldi->folder, strerror(errno));
+        return FAIL_ERRNO("%s: cannot list", kaldi->folder);
     vl_status status = VL_OK;
     for (int i = 0; i < count; i++) {
         if (status == VL_OK)

@@ -37,7 +37,7 @@ struct decoder {
 
 static vl_status system_failure(const char *action)
 {
-    return FAIL(VL_ERROR_FILE, "cannot %s: %s", action, strerror(errno));
+    return FAIL_ERRNO("cannot %s", action);
 }
 
 static vl_status too_large(void)

@@ -107,7 +107,7 @@ test_diff_refuses_what_it_cannot_trust() {
     exits 1 "b/embedding.npy: not the tensor that trace.json lists" voxleak diff a b
     sed -i 's/"version": 1/"version": 2/' b/trace.json
     exits 1 "version 2" voxleak diff a b
-    exits 1 "absent.wav" voxleak trace -m fbank-stats absent.wav -o b
-    exits 1 "b: holds no trace.json" voxleak diff a b
+    exits 1 "absent.wav" voxleak trace -m fbank-stats absent.wav -o c
+    exits 1 "c: holds no trace.json" voxleak diff a c
     exits 2 "--keep needs -o" voxleak trace -m fbank-stats "$CLIP" --keep embedding
 }

@@ -1,3 +1,4 @@
+#include "base/guard.h"
 #include "models/model.h"
 #include "tools/commands.h"
 #include "tools/installed.h"
@@ -30,6 +31,7 @@ static vl_status convert(struct call *call, const char *name, const char *output
     if (!force && output && is_precious(path, &call->pool))
         return FAIL(VL_ERROR_FILE, "%s: exists and is not a converted model; --force replaces it",
                     path);
+    guard_release(path);
     TRY(model_convert(call->operands.items[0], entry->architecture, path));
     if (call->json)
         return print_json(entry_json(entry, path));

@@ -1,4 +1,5 @@
 #include "weights/trace.h"
+#include "base/guard.h"
 #include "models/model.h"
 #include "models/waveform.h"
 #include "tools/commands.h"
@@ -12,6 +13,7 @@ struct tracer {
     double max_seconds;
 
     struct trace trace;
+    json_t *listing;
     vl_status status; /* the first failure, which an observer cannot return */
 };
 
@@ -34,7 +36,6 @@ static void observe(void *user, const char *name, const float *values, size_t ro
 
 static vl_status record(const struct call *call, const vl_model *model, struct tracer *tracer)
 {
-    TRY(trace_begin(&tracer->trace, tracer->folder, tracer->trace.pool));
     vl_context *context;
     TRY(open_context(call, model, &context));
     vl_context_observe(context, observe, tracer);
@@ -80,23 +81,43 @@ static void print_table(const struct trace *trace)
     }
 }
 
-static vl_status report(const struct call *call, const vl_model *model, const struct trace *trace)
+static vl_status make_listing(const struct call *call, const vl_model *model, struct tracer *tracer)
 {
+    TRY(record(call, model, tracer));
+    warn_of_idle_patterns(call, tracer);
+    warn_of_cut(call, model, tracer);
     const struct model_info *info = model_info(model);
     json_t *about = json_pack("{s:s, s:s, s:s, s:s}", "producer", "voxleak " VL_VERSION, "model",
                               info->architecture, "content_hash", info->content_hash, "precision",
                               precision_name(info->precision));
-    json_t *listing = trace_listing(trace, about);
+    tracer->listing = trace_listing(&tracer->trace, about);
     json_decref(about);
-    if (!listing)
+    if (!tracer->listing)
         return FAIL_MEMORY();
-    vl_status status = trace->folder ? trace_finish(trace, listing) : VL_OK;
-    if (status == VL_OK && call->json)
-        return print_json(listing);
-    json_decref(listing);
-    if (status == VL_OK)
-        print_table(trace);
+    return tracer->folder ? trace_finish(&tracer->trace, tracer->listing) : VL_OK;
+}
+
+static vl_status keep_trace(const struct call *call, const vl_model *model, struct tracer *tracer)
+{
+    struct output_folder folder;
+    TRY(guard_path(call->operands.items[0]));
+    TRY(trace_folder_open(&folder, tracer->folder));
+    tracer->trace.folder = folder.staging;
+    vl_status status = folder_close(&folder, make_listing(call, model, tracer));
+    tracer->trace.folder = NULL;
+    for (size_t i = 0; i < folder.notes.count; i++)
+        fprintf(stderr, "voxleak: %s\n", folder.notes.items[i]);
+    pool_free(&folder.notes.pool);
     return status;
+}
+
+static vl_status trace(const struct call *call, const vl_model *model, struct tracer *tracer)
+{
+    TRY(tracer->folder ? keep_trace(call, model, tracer) : make_listing(call, model, tracer));
+    if (call->json)
+        return print_json(json_incref(tracer->listing));
+    print_table(&tracer->trace);
+    return VL_OK;
 }
 
 static enum exit_code run(struct call *call)
@@ -119,12 +140,8 @@ static enum exit_code run(struct call *call)
     vl_model *model;
     vl_status status = vl_model_open(tracer.model, call->precision, &model);
     if (status == VL_OK)
-        status = record(call, model, &tracer);
-    if (status == VL_OK) {
-        warn_of_idle_patterns(call, &tracer);
-        warn_of_cut(call, model, &tracer);
-        status = report(call, model, &tracer.trace);
-    }
+        status = trace(call, model, &tracer);
+    json_decref(tracer.listing);
     vl_model_close(model);
     return exit_with(status);
 }
