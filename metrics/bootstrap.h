@@ -7,6 +7,7 @@
 
 enum {
     DEFAULT_REPLICATES = 1000,
+    REPLICATE_BLOCK = 8, /* are worked on together: their weights stay in cache */
     FEW_SPEAKERS = 10,   /* a group with fewer is flagged */
     VERDICT_SPEAKERS = 5 /* a group with fewer gets no interval and no verdict */
 };

@@ -163,50 +163,74 @@ vl_status measure_disclosure(const struct trials *trials, enum ties ties,
     return status;
 }
 
-static vl_status fill_similarity(struct pool *pool, const struct trials *trials, size_t speakers,
-                                 double *matrix)
+/* A trial in the similarity matrix's upper triangle. */
+struct entry {
+    double llr;
+    float weight;
+    uint32_t column;
+};
+
+static uint32_t row_of(const struct trial *trial)
 {
-    struct blocks blocks = {0};
-    struct {
-        double llr, weight;
-    } *sums = pool_alloc(pool, speakers * speakers, sizeof *sums);
-    if (!sums)
-        return VL_ERROR_MEMORY;
-    if (has_both_classes(trials))
-        TRY(pool_violators(pool, trials, TIES_POOLED, true, &blocks));
-    for (size_t b = 0, i = 0; b < blocks.count; b++)
-        for (double llr = block_llr(trials, &blocks.items[b]); i < blocks.items[b].end; i++) {
+    return trial->enrol < trial->test ? trial->enrol : trial->test;
+}
+
+/* Leaves in `ends`, [speakers + 1] and zeroed, where each row ends. */
+static void sort_into_rows(const struct trials *trials, const struct blocks *blocks,
+                           size_t speakers, struct entry *entries, size_t *ends)
+{
+    for (size_t i = 0; i < trials->count; i++)
+        ends[row_of(&trials->items[i]) + 1]++;
+    for (size_t row = 0; row < speakers; row++)
+        ends[row + 1] += ends[row];
+    for (size_t b = 0, i = 0; b < blocks->count; b++)
+        for (double llr = block_llr(trials, &blocks->items[b]); i < blocks->items[b].end; i++) {
             const struct trial *trial = &trials->items[i];
-            sums[trial->enrol * speakers + trial->test].llr += trial->weight * llr;
-            sums[trial->enrol * speakers + trial->test].weight += trial->weight;
+            uint32_t row = row_of(trial), column = trial->enrol + trial->test - row;
+            entries[ends[row]++] = (struct entry){llr, trial->weight, column};
         }
-    for (size_t a = 0; a < speakers; a++)
-        for (size_t b = 0; b < speakers; b++) {
-            size_t ab = a * speakers + b, ba = b * speakers + a;
-            double mean = (sums[ab].llr + sums[ba].llr) / (sums[ab].weight + sums[ba].weight);
-            matrix[ab] = 1 / (1 + fixed_exp(-mean));
+}
+
+static vl_status find_dominance(struct pool *pool, const struct trials *trials, size_t speakers,
+                                double *dominance)
+{
+    struct blocks blocks;
+    struct entry *entries = POOL_NEW(pool, struct entry, trials->count);
+    size_t *ends = POOL_NEW(pool, size_t, speakers + 1);
+    double *llrs = POOL_NEW(pool, double, speakers), *weights = POOL_NEW(pool, double, speakers);
+    if (!entries || !ends || !llrs || !weights)
+        return VL_ERROR_MEMORY;
+    TRY(pool_violators(pool, trials, TIES_POOLED, true, &blocks));
+    sort_into_rows(trials, &blocks, speakers, entries, ends);
+
+    double sums[2] = {0, 0}, counts[2] = {0, 0}; /* off and on the diagonal */
+    for (size_t row = 0, start = 0; row < speakers; start = ends[row++]) {
+        for (const struct entry *entry = entries + start; entry < entries + ends[row]; entry++) {
+            llrs[entry->column] += entry->weight * entry->llr;
+            weights[entry->column] += entry->weight;
         }
+        for (const struct entry *entry = entries + start; entry < entries + ends[row]; entry++) {
+            uint32_t column = entry->column;
+            if (weights[column] == 0)
+                continue;
+            sums[column == row] += 1 / (1 + fixed_exp(-llrs[column] / weights[column]));
+            counts[column == row]++;
+            llrs[column] = weights[column] = 0;
+        }
+    }
+    *dominance = fabs(sums[1] / counts[1] - sums[0] / counts[0]);
     return VL_OK;
 }
 
-vl_status voice_similarity(const struct trials *trials, size_t speakers, double *matrix)
+vl_status similarity_dominance(const struct trials *trials, size_t speakers, double *dominance)
 {
+    *dominance = NAN;
+    if (!has_both_classes(trials))
+        return VL_OK;
     struct pool pool = {0};
-    vl_status status = fill_similarity(&pool, trials, speakers, matrix);
+    vl_status status = find_dominance(&pool, trials, speakers, dominance);
     pool_free(&pool);
     return status;
-}
-
-double diagonal_dominance(const double *matrix, size_t speakers)
-{
-    double sums[2] = {0, 0}, counts[2] = {0, 0}; /* off and on the diagonal */
-    for (size_t a = 0; a < speakers; a++)
-        for (size_t b = 0; b < speakers; b++)
-            if (!isnan(matrix[a * speakers + b])) {
-                sums[a == b] += matrix[a * speakers + b];
-                counts[a == b]++;
-            }
-    return fabs(sums[1] / counts[1] - sums[0] / counts[0]);
 }
 
 double deidentification(double oo, double oa)

@@ -24,12 +24,10 @@ struct disclosure {
 vl_status measure_disclosure(const struct trials *trials, enum ties ties,
                              struct disclosure *disclosure);
 
-/* VoicePrivacy 2022's voice similarity matrix, [speakers][speakers] and symmetric: the sigmoid of
- * each speaker pair's mean calibrated score. NaN for a pair with no trial. */
-vl_status voice_similarity(const struct trials *trials, size_t speakers, double *matrix);
-
-/* |mean of the diagonal - mean of the rest|, over the pairs that have a value. */
-double diagonal_dominance(const double *matrix, size_t speakers);
+/* VoicePrivacy 2022's voice similarity matrix holds the sigmoid of each speaker pair's mean
+ * calibrated score. Its dominance is |mean of the diagonal - mean of the rest|, over the pairs that
+ * have a trial. The matrix itself is never stored. */
+vl_status similarity_dominance(const struct trials *trials, size_t speakers, double *dominance);
 
 /* From the dominance of the original-original, original-anonymised and anonymised-anonymised
  * matrices. DeID is 1 at best; G_VD is in dB, and 0 when voices stay as distinct as they were. */

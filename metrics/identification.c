@@ -2,9 +2,10 @@
 
 #include "base/elementary.h"
 #include "base/random.h"
+#include "base/sizes.h"
 #include "metrics/statistics.h"
 
-#include <string.h>
+#include <float.h>
 
 /* ---- Ranks ---- */
 
@@ -45,6 +46,20 @@ static void add_test(const struct lineup *lineup, size_t test, struct exposure *
         }
 }
 
+/* With fewer tests than ranks, most ranks that occur at all occur once. A test then shares its rank
+ * with k others, where k is binomial. */
+static double disclosure_by_chance(double speakers, double tests)
+{
+    if (tests >= speakers)
+        return (speakers - 1) / (2 * tests * LN_2);
+    double nats = 0, probability = fixed_exp((tests - 1) * fixed_log(1 - 1 / speakers));
+    for (int k = 0; probability > 1e-16; k++) {
+        nats += probability * fixed_log(speakers * (k + 1) / tests);
+        probability *= (tests - 1 - k) / ((k + 1) * (speakers - 1));
+    }
+    return nats / LN_2;
+}
+
 vl_status measure_ranks(struct pool *pool, const struct lineup *lineup, struct ranks *ranks)
 {
     double speakers = (double)lineup->speakers, tests = (double)lineup->tests;
@@ -75,119 +90,185 @@ vl_status measure_ranks(struct pool *pool, const struct lineup *lineup, struct r
     ranks->rank1 = shares[0];
     ranks->median_rank = quantile_of(mean_ranks, tested, 0.5);
     ranks->worst_rank = quantile_of(mean_ranks, tested, 0.01);
-    ranks->disclosure_floor = (speakers - 1) / (2 * tests * LN_2);
+    ranks->disclosure_floor = disclosure_by_chance(speakers, tests);
     if (tested == 0)
         ranks->rank1 = ranks->mean_disclosure = ranks->max_disclosure = ranks->disclosure_floor =
             NAN;
     return VL_OK;
 }
 
-double linkability(const struct lineup *lineup, size_t population)
+/* ---- Linkability ---- */
+
+static struct populations populations_up_to(size_t speakers)
 {
-    if (population < 2 || population > lineup->speakers)
-        return NAN;
-    double sum = 0, others = (double)lineup->speakers - 1;
+    static const size_t STEPS[] = {2, 5, 10};
+    struct populations all = {0};
+    for (size_t size = 1, decade = 1; size < speakers; all.count++) {
+        size = min_size(decade * STEPS[all.count % 3], speakers);
+        decade *= all.count % 3 == 2 ? 10 : 1;
+        all.points[all.count].speakers = size;
+    }
+    return all;
+}
+
+struct populations linkability(const struct lineup *lineup)
+{
+    struct populations all = populations_up_to(lineup->speakers);
+    struct population_point *end = all.points + all.count;
+    double others = (double)lineup->speakers - 1;
     for (size_t test = 0; test < lineup->tests; test++) {
         struct rivals rivals = rivals_of(lineup, test);
         double beaten = others - (double)(rivals.above + rivals.tied), all_beaten = 1;
-        for (size_t drawn = 0; drawn + 1 < population && all_beaten > 0; drawn++)
-            all_beaten *= (beaten - (double)drawn) / (others - (double)drawn);
-        sum += all_beaten;
+        size_t drawn = 0;
+        for (struct population_point *point = all.points; point < end; point++) {
+            for (; drawn + 1 < point->speakers && all_beaten > DBL_MIN; drawn++)
+                all_beaten *= (beaten - (double)drawn) / (others - (double)drawn);
+            point->value += all_beaten > DBL_MIN ? all_beaten : 0;
+        }
     }
-    return sum / (double)lineup->tests;
+    for (struct population_point *point = all.points; point < end; point++) {
+        point->value /= (double)lineup->tests;
+        point->chance = 1 / (double)point->speakers;
+    }
+    return all;
 }
 
-/* ---- Singling out ---- */
+/* ---- Singling out ----
+ *
+ * Each speaker's k-th test is in fold k. A fold is tried against a threshold that the other folds
+ * set. The populations of one draw are nested, so one pass over the speakers serves them all. */
 
-enum { MAX_FOLDS = 10, POPULATION_DRAWS = 5 };
+enum { MAX_FOLDS = MOST_SINGLING_TESTS, POPULATION_DRAWS = 5 };
 
+/* The speakers who have enough tests. */
 struct crowd {
-    const struct lineup *lineup;
-    uint32_t (*tests)[MAX_FOLDS]; /* [speakers]: each one's first tests */
-    size_t folds;                 /* how many of them every eligible speaker has */
-    uint32_t *eligible;
-    size_t count;
+    size_t count, folds;
+    uint32_t *speakers;           /* [count], ascending */
+    uint32_t (*tests)[MAX_FOLDS]; /* [people]: each one's first tests */
+    double *scores;               /* [count][folds]: against the enrolment in hand */
+    uint32_t *order;              /* [count]: the draw in hand, with the enrolled speaker first */
 };
 
-/* Keeps the `count` highest values seen, in descending order. */
-static void keep_highest(double *highest, size_t count, double value)
+static vl_status gather_crowd(struct pool *pool, const struct lineup *lineup, size_t people,
+                              struct crowd *crowd)
 {
-    size_t i = count - 1;
-    if (value <= highest[i])
-        return;
-    for (; i > 0 && highest[i - 1] < value; i--)
-        highest[i] = highest[i - 1];
-    highest[i] = value;
-}
-
-static bool singles_out(const struct crowd *crowd, const uint32_t *members, size_t population,
-                        size_t fold)
-{
-    const double *scores = crowd->lineup->scores + members[0]; /* against this enrolment */
-    size_t stride = crowd->lineup->speakers, folds = crowd->folds;
-    double highest[MAX_FOLDS];
-    for (size_t i = 0; i < MAX_FOLDS; i++)
-        highest[i] = -INFINITY;
-    for (size_t i = 0; i < population; i++)
-        for (size_t k = 0; k < folds; k++)
-            if (k != fold)
-                keep_highest(highest, folds, scores[crowd->tests[members[i]][k] * stride]);
-
-    double threshold = (highest[folds - 2] + highest[folds - 1]) / 2;
-    size_t passed = 0;
-    for (size_t i = 0; i < population; i++)
-        passed += scores[crowd->tests[members[i]][fold] * stride] > threshold;
-    return passed == 1;
-}
-
-static vl_status gather_crowd(struct pool *pool, const struct lineup *lineup, struct crowd *crowd)
-{
-    *crowd = (struct crowd){.lineup = lineup,
-                            .tests = pool_alloc(pool, lineup->speakers, sizeof *crowd->tests),
-                            .folds = MAX_FOLDS,
-                            .eligible = POOL_NEW(pool, uint32_t, lineup->speakers)};
-    size_t *counts = POOL_NEW(pool, size_t, lineup->speakers);
-    if (!crowd->tests || !crowd->eligible || !counts)
+    *crowd = (struct crowd){.folds = MAX_FOLDS,
+                            .speakers = POOL_NEW(pool, uint32_t, people),
+                            .tests = pool_alloc(pool, people, sizeof *crowd->tests),
+                            .scores = POOL_NEW(pool, double, people *MAX_FOLDS),
+                            .order = POOL_NEW(pool, uint32_t, people)};
+    size_t *counts = POOL_NEW(pool, size_t, people);
+    if (!crowd->speakers || !crowd->tests || !crowd->scores || !crowd->order || !counts)
         return VL_ERROR_MEMORY;
     for (uint32_t test = 0; test < lineup->tests; test++)
         if (counts[lineup->truth[test]] < MAX_FOLDS)
             crowd->tests[lineup->truth[test]][counts[lineup->truth[test]]++] = test;
-    for (uint32_t s = 0; s < lineup->speakers; s++)
-        if (counts[s] >= 2) {
-            crowd->eligible[crowd->count++] = s;
-            crowd->folds = counts[s] < crowd->folds ? counts[s] : crowd->folds;
+    for (uint32_t s = 0; s < people; s++)
+        if (counts[s] >= LEAST_SINGLING_TESTS) {
+            crowd->speakers[crowd->count++] = s;
+            crowd->folds = min_size(counts[s], crowd->folds);
         }
     return VL_OK;
 }
 
-/* `members` is scratch for every eligible speaker. */
-static double share_singled_out(const struct crowd *crowd, size_t population, uint64_t seed,
-                                uint32_t *members)
+/* The highest scores seen, in descending order. */
+struct leaders {
+    double scores[MAX_FOLDS];
+};
+
+static struct leaders no_leaders(void)
 {
-    size_t draws = population < crowd->count ? POPULATION_DRAWS : 1, successes = 0;
-    for (size_t i = 0; i < crowd->count; i++) {
-        memcpy(members, crowd->eligible, crowd->count * sizeof *members);
-        members[i] = members[0];
-        members[0] = crowd->eligible[i];
-        for (size_t draw = 0; draw < draws; draw++) {
-            shuffle(members + 1, crowd->count - 1, random_bits(seed, i * draws + draw));
-            for (size_t fold = 0; fold < crowd->folds; fold++)
-                successes += singles_out(crowd, members, population, fold);
-        }
-    }
-    return (double)successes / (double)(crowd->count * draws * crowd->folds);
+    struct leaders leaders;
+    for (size_t i = 0; i < MAX_FOLDS; i++)
+        leaders.scores[i] = -INFINITY;
+    return leaders;
 }
 
-vl_status singling_out(const struct lineup *lineup, size_t population, uint64_t seed,
-                       double *probability)
+static void keep_highest(struct leaders *leaders, size_t count, double score)
 {
-    struct pool pool = {0};
+    size_t i = count - 1;
+    if (score <= leaders->scores[i])
+        return;
+    for (; i > 0 && leaders->scores[i - 1] < score; i--)
+        leaders->scores[i] = leaders->scores[i - 1];
+    leaders->scores[i] = score;
+}
+
+/* The folds in which exactly one score passes. */
+static double count_singled_out(const struct leaders *of_fold, size_t folds)
+{
+    double count = 0;
+    for (size_t fold = 0; fold < folds; fold++) {
+        struct leaders others = no_leaders();
+        for (size_t k = 0; k < folds; k++)
+            for (size_t i = 0; k != fold && i < folds; i++)
+                keep_highest(&others, folds, of_fold[k].scores[i]);
+        double threshold = (others.scores[folds - 2] + others.scores[folds - 1]) / 2;
+        count += of_fold[fold].scores[0] > threshold && of_fold[fold].scores[1] <= threshold;
+    }
+    return count;
+}
+
+/* Adds the draw's successes to the first `count` points, and returns those of the last. */
+static double try_draw(const struct crowd *crowd, struct population_point *points, size_t count)
+{
+    struct leaders of_fold[MAX_FOLDS];
+    for (size_t k = 0; k < MAX_FOLDS; k++)
+        of_fold[k] = no_leaders();
+    double successes = 0;
+    for (size_t p = 0, i = 0; p < count; p++) {
+        for (; i < points[p].speakers; i++)
+            for (size_t k = 0; k < crowd->folds; k++)
+                keep_highest(&of_fold[k], crowd->folds,
+                             crowd->scores[crowd->order[i] * crowd->folds + k]);
+        points[p].value += successes = count_singled_out(of_fold, crowd->folds);
+    }
+    return successes;
+}
+
+/* Enrols member number `enrolled`. The whole crowd is the same in every draw, so it has one. */
+static void try_enrolment(const struct lineup *lineup, const struct crowd *crowd, size_t enrolled,
+                          uint64_t seed, struct singling *singling)
+{
+    struct populations *all = &singling->populations;
+    uint32_t speaker = crowd->speakers[enrolled];
+    for (uint32_t i = 0; i < crowd->count; i++) {
+        const uint32_t *tests = crowd->tests[crowd->speakers[i]];
+        for (size_t k = 0; k < crowd->folds; k++)
+            crowd->scores[i * crowd->folds + k] =
+                lineup->scores[tests[k] * lineup->speakers + speaker];
+        crowd->order[i] = i == 0 ? enrolled : i == enrolled ? 0 : i;
+    }
+    for (size_t draw = 0; draw < POPULATION_DRAWS; draw++) {
+        shuffle(crowd->order + 1, crowd->count - 1,
+                random_bits(seed, enrolled * POPULATION_DRAWS + draw));
+        double successes = try_draw(crowd, all->points, all->count - (draw > 0));
+        singling->successes[speaker] += draw == 0 ? successes : 0;
+    }
+    singling->tries[speaker] = (double)crowd->folds;
+}
+
+vl_status singling_out(struct pool *pool, const struct lineup *lineup, size_t people, uint64_t seed,
+                       struct singling *singling)
+{
     struct crowd crowd;
-    uint32_t *members = POOL_NEW(&pool, uint32_t, lineup->speakers);
-    vl_status status = members ? gather_crowd(&pool, lineup, &crowd) : VL_ERROR_MEMORY;
-    *probability = NAN;
-    if (status == VL_OK && population >= 2 && population <= crowd.count)
-        *probability = share_singled_out(&crowd, population, seed, members);
-    pool_free(&pool);
-    return status;
+    TRY(gather_crowd(pool, lineup, people, &crowd));
+    *singling =
+        (struct singling){populations_up_to(crowd.count), POOL_NEW(pool, double, lineup->speakers),
+                          POOL_NEW(pool, double, lineup->speakers)};
+    if (!singling->successes || !singling->tries)
+        return VL_ERROR_MEMORY;
+    struct populations *all = &singling->populations;
+    size_t enrolled = 0;
+    while (all->count > 0 && enrolled < crowd.count && crowd.speakers[enrolled] < lineup->speakers)
+        try_enrolment(lineup, &crowd, enrolled++, seed, singling);
+
+    for (struct population_point *point = all->points; point < all->points + all->count; point++) {
+        size_t draws = point->speakers < crowd.count ? POPULATION_DRAWS : 1;
+        point->value /= (double)(enrolled * draws * crowd.folds);
+        /* That exactly one passes, if each does with 1 / speakers. */
+        double others = (double)point->speakers - 1;
+        point->chance = fixed_exp(others * fixed_log(others / (others + 1)));
+    }
+    return VL_OK;
 }

@@ -5,7 +5,7 @@
 
 #include "metrics/trials.h"
 
-/* Every test against every enrolled speaker. No test is part of an enrolment. */
+/* Some tests against every enrolled speaker. No test is part of an enrolment. */
 struct lineup {
     size_t tests, speakers;
     const double *scores;  /* [tests][speakers] */
@@ -31,13 +31,32 @@ struct ranks {
 
 vl_status measure_ranks(struct pool *pool, const struct lineup *lineup, struct ranks *ranks);
 
-/* The probability that a test scores strictly highest with its own speaker, among `population`
- * speakers drawn at random that include them. Exact. Chance is 1 / population. */
-double linkability(const struct lineup *lineup, size_t population);
+enum { MAX_POPULATIONS = 32 };
 
-/* The probability that a threshold, set to pass one speaker in `population`, passes exactly one.
- * It uses speakers with at least 2 tests, and is NaN if they are too few. Chance is about 0.37. */
-vl_status singling_out(const struct lineup *lineup, size_t population, uint64_t seed,
-                       double *probability);
+/* A probability among 2, 5, 10, 20, 50 speakers and so on, and at last among all that can serve. */
+struct populations {
+    size_t count;
+    struct population_point {
+        size_t speakers;
+        double value, chance;
+    } points[MAX_POPULATIONS];
+};
+
+/* The probability that a test scores strictly highest with its own speaker, among so many speakers
+ * drawn at random that include them. Exact. */
+struct populations linkability(const struct lineup *lineup);
+
+/* The tests of one speaker that singling out uses: all have as many as the one with fewest. */
+enum { LEAST_SINGLING_TESTS = 2, MOST_SINGLING_TESTS = 10 };
+
+struct singling {
+    struct populations populations; /* none if under two speakers have enough tests */
+    double *successes, *tries;      /* [speakers]: each enrolment's, in the largest population */
+};
+
+/* The probability that a threshold, set to pass one in so many speakers, passes exactly one. Here
+ * `truth` may go on past the enrolled speakers, to `people`: the rest are only tested. */
+vl_status singling_out(struct pool *pool, const struct lineup *lineup, size_t people, uint64_t seed,
+                       struct singling *singling);
 
 #endif

@@ -1,5 +1,7 @@
 #include "metrics/influence.h"
 
+#include "base/sizes.h"
+
 static struct speaker_sums *sums_of(struct influences *influences, uint32_t speaker)
 {
     if (!influences->place[speaker]) {
@@ -41,19 +43,25 @@ void influences_advance(struct influences *influences, double threshold)
     }
 }
 
-void add_influences(const struct influences *influences, const struct bootstrap *bootstrap,
-                    double of_fpr, double of_fnr, double *replicates)
+void add_influences(struct influences *influences, const struct bootstrap *bootstrap, double of_fpr,
+                    double of_fnr, double *replicates)
 {
     const struct trials *trials = influences->sweep.trials;
     struct operating_point point = sweep_point(&influences->sweep);
     for (size_t i = 0; i < influences->count; i++) {
-        const struct speaker_sums *sums = &influences->sums[i];
+        struct speaker_sums *sums = &influences->sums[i];
         double on_fpr = ((1 - point.fpr) * sums->total[0] - sums->rejected[0]);
         double on_fnr = (sums->rejected[1] - point.fnr * sums->total[1]);
-        double influence =
+        sums->influence =
             of_fpr * on_fpr / trials->nontarget_weight + of_fnr * on_fnr / trials->target_weight;
-        const float *weights = bootstrap->weights + sums->speaker;
-        for (size_t r = 0; r < bootstrap->replicates; r++)
-            replicates[r] += (weights[r * bootstrap->speakers] - 1) * influence;
+    }
+    for (size_t first = 0; first < bootstrap->replicates; first += REPLICATE_BLOCK) {
+        size_t end = min_size(first + REPLICATE_BLOCK, bootstrap->replicates);
+        for (size_t i = 0; i < influences->count; i++) {
+            const float *weights = bootstrap->weights + influences->sums[i].speaker;
+            double influence = influences->sums[i].influence;
+            for (size_t r = first; r < end; r++)
+                replicates[r] += (weights[r * bootstrap->speakers] - 1) * influence;
+        }
     }
 }

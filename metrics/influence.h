@@ -8,6 +8,7 @@
 struct speaker_sums {
     size_t speaker;
     double rejected[2], total[2]; /* the weight of their non-target and target trials */
+    double influence;             /* scratch for add_influences */
 };
 
 /* A sweep that keeps each speaker's part. */
@@ -25,7 +26,7 @@ vl_status influences_start(struct pool *pool, const struct trials *trials, size_
 void influences_advance(struct influences *influences, double threshold);
 
 /* Adds to each replicate the change that its draw makes in of_fpr x FPR + of_fnr x FNR. */
-void add_influences(const struct influences *influences, const struct bootstrap *bootstrap,
-                    double of_fpr, double of_fnr, double *replicates);
+void add_influences(struct influences *influences, const struct bootstrap *bootstrap, double of_fpr,
+                    double of_fnr, double *replicates);
 
 #endif

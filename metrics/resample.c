@@ -82,22 +82,39 @@ static double pair_weight(const float *weights, uint32_t a, uint32_t b)
     return a == b ? weights[a] : weights[a] * weights[b];
 }
 
-/* The interpolated EER when each speaker counts as much as `weights` says. */
-static double weighted_eer(const struct pair_sums *sums, const float *weights)
+/* The weight of one class's trials, and of its errors at the full data's threshold. */
+struct tally {
+    double errors, total;
+};
+
+/* Adds to tallies[count][2], for weights[count][speakers]: non-targets, then targets. */
+static void weigh_cells(const struct pair_sums *sums, const float *weights, size_t speakers,
+                        size_t count, struct tally (*tallies)[2])
+{
+    for (size_t target = 0; target < 2; target++) {
+        const struct cells *cells = &sums->classes[target];
+        for (size_t i = 0; i < cells->count; i++) {
+            struct cell cell = cells->items[i];
+            for (size_t r = 0; r < count; r++) {
+                double weight = pair_weight(weights + r * speakers, cell.a, cell.b);
+                tallies[r][target].errors += weight * cell.errors;
+                tallies[r][target].total += weight * cell.total;
+            }
+        }
+    }
+}
+
+/* The interpolated EER when each speaker counts as much as `weights` says. The tallies, of the
+ * non-targets and the targets, are under those weights. */
+static double walk_to_eer(const struct pair_sums *sums, const float *weights,
+                          const struct tally tallies[2])
 {
     double rates[2], scales[2]; /* FPR and FNR, and what a unit of weight adds to each */
     for (int target = 0; target < 2; target++) {
-        double errors = 0, total = 0;
-        for (size_t i = 0; i < sums->classes[target].count; i++) {
-            const struct cell *cell = &sums->classes[target].items[i];
-            double weight = pair_weight(weights, cell->a, cell->b);
-            errors += weight * cell->errors;
-            total += weight * cell->total;
-        }
-        if (total == 0)
+        if (tallies[target].total == 0)
             return NAN;
-        rates[target] = errors / total;
-        scales[target] = 1 / total;
+        rates[target] = tallies[target].errors / tallies[target].total;
+        scales[target] = 1 / tallies[target].total;
     }
 
     struct operating_point here = {.fpr = rates[0], .fnr = rates[1]}, previous = here;
@@ -124,12 +141,17 @@ struct replication {
     double *replicates;
 };
 
-static void replicate(void *job, size_t index, int thread)
+static void replicate(void *job, size_t block, int thread)
 {
     (void)thread;
     const struct replication *run = job;
-    const float *weights = run->bootstrap->weights + index * run->bootstrap->speakers;
-    run->replicates[index] = weighted_eer(&run->sums, weights);
+    size_t speakers = run->bootstrap->speakers, first = block * REPLICATE_BLOCK;
+    size_t count = min_size(REPLICATE_BLOCK, run->bootstrap->replicates - first);
+    const float *weights = run->bootstrap->weights + first * speakers;
+    struct tally tallies[REPLICATE_BLOCK][2] = {0};
+    weigh_cells(&run->sums, weights, speakers, count, tallies);
+    for (size_t r = 0; r < count; r++)
+        run->replicates[first + r] = walk_to_eer(&run->sums, weights + r * speakers, tallies[r]);
 }
 
 /* Speakers who are only ever impostors say nothing of the FNR, which is the larger error. */
@@ -164,9 +186,28 @@ vl_status estimate_eer(struct pool *pool, const struct bootstrap *bootstrap,
         status = count_target_speakers(&scratch, &run.sums.classes[1], bootstrap->speakers,
                                        &estimate->speakers);
     if (status == VL_OK)
-        parallel_for(bootstrap->threads, bootstrap->replicates, replicate, &run);
+        parallel_for(bootstrap->threads, divide_up(bootstrap->replicates, REPLICATE_BLOCK),
+                     replicate, &run);
     pool_free(&scratch);
     return status;
+}
+
+/* Adds each cell to the tallies of its one or two speakers. */
+static void share_cells(const struct cells *cells, struct tally *of_speaker)
+{
+    for (const struct cell *cell = cells->items; cell < cells->items + cells->count; cell++) {
+        for (int side = 0; side < 1 + (cell->a != cell->b); side++) {
+            struct tally *own = &of_speaker[side ? cell->b : cell->a];
+            own->errors += cell->errors;
+            own->total += cell->total;
+        }
+    }
+}
+
+/* A speaker who is in every cell has the same sums in the same order, and so leaves exactly 0. */
+static struct tally without(struct tally all, struct tally own)
+{
+    return (struct tally){all.errors - own.errors, all.total - own.total};
 }
 
 static vl_status jackknife_group(struct pool *pool, const struct split *split, uint32_t group,
@@ -176,17 +217,23 @@ static vl_status jackknife_group(struct pool *pool, const struct split *split, u
     struct pair_sums sums;
     TRY(sum_pairs(pool, &split->groups[group], speakers, &sums));
     float *weights = POOL_NEW(pool, float, speakers);
-    if (!weights)
+    struct tally all[2] = {0},
+                 *own = POOL_NEW(pool, struct tally, 2 * speakers); /* [2][speakers] */
+    if (!weights || !own)
         return VL_ERROR_MEMORY;
     for (size_t s = 0; s < speakers; s++)
         weights[s] = 1;
+    weigh_cells(&sums, weights, speakers, 1, &all);
+    for (size_t target = 0; target < 2; target++)
+        share_cells(&sums.classes[target], own + target * speakers);
 
-    double eer = weighted_eer(&sums, weights), sum = 0, members = 0;
+    double eer = walk_to_eer(&sums, weights, all), sum = 0, members = 0;
     for (size_t s = 0; s < speakers; s++) {
         if (split->grouping->group_of[s] != group || !sums.place[s])
             continue;
         weights[s] = 0;
-        contributions[s] = weighted_eer(&sums, weights);
+        struct tally rest[2] = {without(all[0], own[s]), without(all[1], own[speakers + s])};
+        contributions[s] = walk_to_eer(&sums, weights, rest);
         weights[s] = 1;
         sum += contributions[s];
         members++;

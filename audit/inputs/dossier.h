@@ -17,12 +17,13 @@ struct evidence {
 };
 
 /* A plan's designs; the variations run from the last of these to its count. */
-enum { DESIGN_MAIN, DESIGN_LINEUP, DESIGN_OWN_COPIES, DESIGN_VARIATIONS };
+enum { DESIGN_MAIN, DESIGN_LINEUP, DESIGN_CROWD, DESIGN_OWN_COPIES, DESIGN_VARIATIONS };
 
 /* The trials of one verification task. A design that is not used has no pairs. */
 struct trial_plan {
     struct design *designs;
     size_t count;
+    size_t quota;        /* if the main design is a sample that was not asked for, else 0 */
     const char *missing; /* why there are no trials, else NULL */
 };
 
@@ -71,7 +72,7 @@ bool is_standardised(const struct dossier *dossier, size_t model);
 bool has_separate_enrolment(const struct dossier *dossier, size_t system);
 
 /* Streams of random draws under the audit's seed. */
-enum stream { STREAM_TRIALS, STREAM_BOOTSTRAP, STREAM_FOLDS, STREAM_TESTS };
+enum stream { STREAM_TRIALS, STREAM_BOOTSTRAP, STREAM_FOLDS, STREAM_TESTS, STREAM_LINEUP };
 
 uint64_t seed_of(const struct dossier *dossier, enum stream stream);
 

@@ -71,6 +71,22 @@ static void warn_of_trials(struct results *results, const struct dossier *dossie
         add_not_tested(results, "Trial variations: no group has enough speakers and utterances.");
 }
 
+static void warn_of_samples(struct results *results, const struct dossier *dossier)
+{
+    for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
+        if (dossier->plans[trait].quota > 0)
+            add_warning(results,
+                        "All pairs would be too many, so the %s trials are a sample, as with "
+                        "--pairs %zu.",
+                        tasks[TASK_SPEAKER + trait].name, dossier->plans[trait].quota);
+    const struct design *lineup = &dossier->plans[TRAIT_SPEAKER].designs[DESIGN_LINEUP];
+    if (lineup->sampled && lineup->count > 0)
+        add_not_tested(results,
+                       "Every speaker's own exposure: the line-up of %zu speakers is tried with a "
+                       "sample of %zu utterances, and speakers.csv has only their speakers.",
+                       lineup->enrolment_count, lineup->targets);
+}
+
 static void warn_of_labels(struct results *results, const struct dossier *dossier)
 {
     const struct cohort *cohort = &dossier->cohort;
@@ -139,6 +155,10 @@ static void warn_of_figures(struct results *results)
                         "On %s an EER lies above 50%%. That is not more privacy: an attacker can "
                         "turn the decision round.",
                         figure->system);
+        if (figure->status == STATUS_NOT_COMPUTED && figure->metric == METRIC_RANK1)
+            add_not_tested(results, "Ranks and linkability: %s.", figure->reason);
+        if (figure->status == STATUS_NOT_COMPUTED && figure->metric == METRIC_SINGLING_OUT)
+            add_not_tested(results, "Singling out: %s.", figure->reason);
         if (figure->status == STATUS_NEAR_CHANCE)
             add_warning(results,
                         "Against some attackers, the usual measures of bias between groups "
@@ -166,6 +186,7 @@ void add_caveats(struct audit *audit)
     struct results *results = &audit->findings.results;
     const struct settings *settings = audit->dossier.settings;
     warn_of_trials(results, &audit->dossier);
+    warn_of_samples(results, &audit->dossier);
     warn_of_labels(results, &audit->dossier);
     warn_of_figures(results);
     for (enum task task = 1; task < TASK_COUNT; task++)

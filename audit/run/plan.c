@@ -154,6 +154,11 @@ static vl_status draw_design(struct dossier *dossier, enum trait trait, enum pai
                              settings->quota, seed, design);
     if (pairs == PAIRS_BENCHMARK && trait == TRAIT_SPEAKER)
         return draw_benchmark(dossier, seed, design);
+    size_t quota = settings->pairs_chosen ? 0 : default_quota(&dossier->cohort, trait);
+    dossier->plans[trait].quota = quota;
+    if (quota > 0)
+        return design_sample(&dossier->plan_pool, &dossier->cohort, trait, &settings->rules, quota,
+                             seed, design);
     return design_all_pairs(&dossier->plan_pool, &dossier->cohort, trait, &settings->rules,
                             pairs != PAIRS_UNWEIGHTED, design);
 }
@@ -185,8 +190,9 @@ static vl_status plan_speakers(struct dossier *dossier, struct trial_plan *plan)
             chief->targets ? "no pairs of different speakers" : "no pairs of the same speaker";
         return VL_OK;
     }
-    TRY(design_lineup(&dossier->plan_pool, &dossier->cohort, &settings->rules,
-                      &designs[DESIGN_LINEUP]));
+    TRY(design_lineup(&dossier->plan_pool, &dossier->cohort, &settings->rules, MAX_PAIRS,
+                      seed_of(dossier, STREAM_LINEUP), &designs[DESIGN_LINEUP],
+                      &designs[DESIGN_CROWD]));
     if (settings->own_copy && !chief->unordered)
         return FAIL(VL_ERROR_ARGUMENT, "--own-copy needs pairs of utterances, not a trial list or "
                                        "a benchmark");
@@ -241,7 +247,7 @@ vl_status audit_plan(struct dossier *dossier)
         size_t room = DESIGN_VARIATIONS + settings->variations;
         *plan = (struct trial_plan){POOL_NEW(&dossier->plan_pool, struct design, room),
                                     DESIGN_VARIATIONS,
-                                    embeds ? NULL : kinds[OUTPUT_EMBEDDINGS].no_model};
+                                    .missing = embeds ? NULL : kinds[OUTPUT_EMBEDDINGS].no_model};
         if (!plan->designs)
             return FAIL_MEMORY();
         if (embeds)

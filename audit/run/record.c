@@ -30,7 +30,8 @@ static const char *pairs_of(const struct dossier *dossier)
     const struct settings *settings = dossier->settings;
     if (settings->trials || dossier->challenge.count > 0)
         return settings->trials ? "listed" : "voiceprivacy";
-    return settings->pairs == PAIRS_SAMPLED ? "sampled" : pairs_names[settings->pairs];
+    bool sampled = settings->pairs == PAIRS_SAMPLED || dossier->plans[TRAIT_SPEAKER].quota > 0;
+    return sampled ? "sampled" : pairs_names[settings->pairs];
 }
 
 static json_t *describe_settings(const struct dossier *dossier)
@@ -40,7 +41,7 @@ static json_t *describe_settings(const struct dossier *dossier)
     /* clang-format off */
     return json_pack("{ss sI ss sb sb sb sb sI sI sI ss sI ss sb sb ss so sI sI}",
         "pairs", pairs_of(dossier),
-        "pairs_per_class", (json_int_t)settings->quota,
+        "pairs_per_class", (json_int_t)(settings->quota + dossier->plans[TRAIT_SPEAKER].quota),
         "impostors", impostors_names[rules->impostors],
         "exclude_recording", rules->exclude_recording,
         "exclude_text", rules->exclude_text,

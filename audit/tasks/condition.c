@@ -6,8 +6,6 @@
 #include "metrics/overlap.h"
 #include "metrics/resample.h"
 
-enum { MAX_SIMILARITY_SPEAKERS = 4096 }; /* the matrix has a cell for each pair of them */
-
 vl_status collect_trials(struct measuring *measuring, size_t design, size_t first, size_t count,
                          struct trials *trials)
 {
@@ -138,21 +136,6 @@ static vl_status measure_scores(struct measuring *measuring, const struct trials
     return VL_OK;
 }
 
-static vl_status measure_dominance(struct measuring *measuring, const struct trials *trials)
-{
-    size_t speakers = measuring->dossier->cohort.speaker.count;
-    if (measuring->condition->subject.scenario == SCENARIO_SEMI ||
-        measuring->condition->subject.attacker == ATTACKER_FITTED ||
-        speakers > MAX_SIMILARITY_SPEAKERS)
-        return VL_OK;
-    double *matrix = POOL_NEW(&measuring->scratch, double, speakers *speakers);
-    if (!matrix)
-        return FAIL_MEMORY();
-    TRY(voice_similarity(trials, speakers, matrix));
-    measuring->condition->dominance = diagonal_dominance(matrix, speakers);
-    return VL_OK;
-}
-
 static vl_status measure_own_copies(struct measuring *measuring)
 {
     struct condition *condition = measuring->condition;
@@ -183,7 +166,10 @@ static vl_status measure(struct measuring *measuring)
     TRY(measure_scores(measuring, &trials));
     if (!of_speakers)
         return VL_OK;
-    TRY(measure_dominance(measuring, &trials));
+    if (condition->subject.scenario != SCENARIO_SEMI &&
+        condition->subject.attacker != ATTACKER_FITTED)
+        TRY(similarity_dominance(&trials, measuring->dossier->cohort.speaker.count,
+                                 &condition->dominance));
     TRY(measure_own_copies(measuring));
     TRY(measure_exposure(measuring));
     TRY(measure_groups(measuring, &trials));

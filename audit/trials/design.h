@@ -28,6 +28,7 @@ struct design {
     size_t enrolment_count, count, targets;
     bool unordered;      /* enrolment i is utterance i, and a pair also stands for its reverse */
     bool names_speakers; /* a list of it names speakers, not utterances, on the enrolment side */
+    bool sampled;        /* the whole would have had too many pairs */
     enum membership membership;
 };
 
@@ -50,6 +51,9 @@ vl_status design_all_pairs(struct pool *pool, const struct cohort *cohort, enum 
 vl_status design_sample(struct pool *pool, const struct cohort *cohort, enum trait trait,
                         const struct trial_rules *rules, size_t quota, uint64_t seed,
                         struct design *design);
+
+/* 0 if all pairs are few enough, and else a quota that gives about a million. */
+size_t default_quota(const struct cohort *cohort, enum trait trait);
 
 /* An unordered design in both directions, for when the two sides are different audio. */
 vl_status design_mirror(struct pool *pool, const struct design *design, struct design *mirrored);
@@ -75,10 +79,17 @@ vl_status design_benchmark(struct pool *pool, const struct cohort *cohort,
                            const struct labels *cells, const struct trial_rules *rules,
                            struct benchmark_size size, uint64_t seed, struct design *design);
 
+/* ---- The line-up (lineup.c) ---- */
+
 /* Enrols the first half of each speaker's utterances, and tries each of the others against every
- * enrolment: the pairs are [tests][enrolments]. Empty if that would pass MAX_PAIRS. */
+ * enrolment: the pairs are [tests][enrolments], and `crowd` is empty.
+ *
+ * Where that would pass `most` pairs, each design gets half of them. The line-up then has a sample
+ * of the tests, and the crowd a sample of the enrolments, which meet every speaker's first tests as
+ * singling out needs. A design whose sample would be too small has no pairs. */
 vl_status design_lineup(struct pool *pool, const struct cohort *cohort,
-                        const struct trial_rules *rules, struct design *design);
+                        const struct trial_rules *rules, size_t most, uint64_t seed,
+                        struct design *lineup, struct design *crowd);
 
 /* ---- For those who build designs ---- */
 

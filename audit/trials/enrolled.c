@@ -1,4 +1,4 @@
-/* Designs that enrol a speaker with some of their utterances, and test with the others. */
+/* The balanced benchmark: it enrols a speaker with some utterances, and tests with the others. */
 #include "audit/trials/design.h"
 
 #include "base/random.h"
@@ -17,8 +17,6 @@ bool may_meet(const struct cohort *cohort, const struct trial_rules *rules,
             return false;
     return true;
 }
-
-/* ---- The balanced benchmark ---- */
 
 static bool has_enough(const struct cohort *cohort, size_t speaker, size_t trials)
 {
@@ -118,43 +116,6 @@ vl_status design_benchmark(struct pool *pool, const struct cohort *cohort,
                 (struct enrolment){utterances, size.trials, chosen[i]};
         }
         add_cell_trials(cohort, rules, size, design);
-    }
-    return VL_OK;
-}
-
-/* ---- The line-up ---- */
-
-vl_status design_lineup(struct pool *pool, const struct cohort *cohort,
-                        const struct trial_rules *rules, struct design *design)
-{
-    const struct labels *speaker = &cohort->speaker;
-    *design = (struct design){.enrolments = POOL_NEW(pool, struct enrolment, speaker->count)};
-    if (!design->enrolments)
-        return FAIL_MEMORY();
-    size_t tests = 0;
-    for (uint32_t s = 0; s < speaker->count; s++) {
-        size_t half = size_of(speaker, s) / 2;
-        if (half == 0)
-            continue;
-        design->enrolments[design->enrolment_count++] =
-            (struct enrolment){members_of(speaker, s), half, s};
-        tests += size_of(speaker, s) - half;
-    }
-    if (tests * design->enrolment_count > MAX_PAIRS)
-        return VL_OK;
-    design->pairs = POOL_NEW(pool, struct pair, tests * design->enrolment_count);
-    if (!design->pairs)
-        return FAIL_MEMORY();
-
-    for (size_t own = 0; own < design->enrolment_count; own++) {
-        const struct enrolment *enrolment = &design->enrolments[own];
-        for (size_t i = enrolment->count; i < size_of(speaker, enrolment->speaker); i++) {
-            uint32_t test = enrolment->utterances[i];
-            if (!may_meet(cohort, rules, enrolment, test))
-                continue;
-            for (uint32_t other = 0; other < design->enrolment_count; other++)
-                design_add(design, (struct pair){other, test, 1, other == own});
-        }
     }
     return VL_OK;
 }

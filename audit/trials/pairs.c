@@ -2,6 +2,9 @@
 #include "audit/trials/design.h"
 
 #include "base/random.h"
+#include "base/sizes.h"
+
+enum { DEFAULT_SAMPLE = 1000000 }; /* pairs */
 
 /* A design in the making. A class is a speaker or an accent. */
 struct pairing {
@@ -39,6 +42,11 @@ static bool speakers_meet(const struct pairing *pairing, size_t a, size_t b)
         return false;
     return impostors != IMPOSTORS_SAME_SEX_AND_ACCENT || pairing->trait == TRAIT_ACCENT ||
            share(&pairing->cohort->accent, a, b);
+}
+
+static double count_pairs(const struct cohort *cohort)
+{
+    return cohort->count * (cohort->count - 1.0) / 2;
 }
 
 static vl_status begin(struct pool *pool, struct pairing *pairing, double capacity)
@@ -119,7 +127,7 @@ vl_status design_all_pairs(struct pool *pool, const struct cohort *cohort, enum 
 {
     struct pairing pairing = pairing_of(cohort, trait, rules, design);
     size_t classes = pairing.classes;
-    TRY(begin(pool, &pairing, classes ? cohort->count * (cohort->count - 1.0) / 2 : 0));
+    TRY(begin(pool, &pairing, classes ? count_pairs(cohort) : 0));
     struct pool scratch = {0};
     uint32_t *meetings = POOL_NEW(&scratch, uint32_t, classes * classes + classes);
     if (!meetings)
@@ -188,8 +196,7 @@ vl_status design_sample(struct pool *pool, const struct cohort *cohort, enum tra
                         struct design *design)
 {
     struct pairing pairing = pairing_of(cohort, trait, rules, design);
-    TRY(begin(pool, &pairing,
-              fmin(2.0 * quota * pairing.classes, cohort->count * (cohort->count - 1.0) / 2)));
+    TRY(begin(pool, &pairing, fmin(2.0 * quota * pairing.classes, count_pairs(cohort))));
 
     struct labels classes = cohort->speaker;
     if (trait == TRAIT_ACCENT) {
@@ -207,6 +214,12 @@ vl_status design_sample(struct pool *pool, const struct cohort *cohort, enum tra
             draw_pairs(&pairing, members_of(&classes, c), size_of(&classes, c), target, quota,
                        random_bits(seed, 2 * c + target));
     return VL_OK;
+}
+
+size_t default_quota(const struct cohort *cohort, enum trait trait)
+{
+    size_t classes = pairing_of(cohort, trait, NULL, NULL).classes;
+    return count_pairs(cohort) <= MAX_PAIRS ? 0 : divide_up(DEFAULT_SAMPLE / 2, classes);
 }
 
 /* ---- Designs made from another ---- */

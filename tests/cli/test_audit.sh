@@ -216,6 +216,6 @@ test_wrong_calls_are_named() {
     [ ! -e out ]
     seq 5000 | awk 'BEGIN { print "utt,speaker" } { print $1 "," $1 % 50 }' >large.csv
     seq 5000 | awk '{ print $1 "\t1\t" $1 }' >large.tsv
-    exits 1 "draw fewer with --pairs N" voxleak audit --original large.csv --embeddings original=large.tsv -o out
+    exits 1 "draw fewer with --pairs N" voxleak audit --original large.csv --embeddings original=large.tsv --pairs weighted -o out
     voxleak audit -q --original large.csv --embeddings original=large.tsv --pairs 20 -o out >/dev/null
 }

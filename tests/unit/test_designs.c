@@ -133,13 +133,18 @@ TEST(a_benchmark_shrinks_to_what_the_corpus_has)
 
 TEST(a_lineup_keeps_a_recording_on_one_side)
 {
-    struct design design;
-    assert_ok(design_lineup(&pool, &cohort, &(struct trial_rules){0}, &design));
+    struct design design, crowd;
+    struct trial_rules rules = {0};
+    assert_ok(design_lineup(&pool, &cohort, &rules, MAX_PAIRS, 1, &design, &crowd));
+    assert_false(design.sampled || crowd.count > 0);
     assert_int_equal(design.targets, 1 + 2 + 2 + 3 + 3 + 4);
     assert_int_equal(design.count, design.targets * SPEAKERS);
-    assert_ok(
-        design_lineup(&pool, &cohort, &(struct trial_rules){.exclude_recording = true}, &design));
+    rules.exclude_recording = true;
+    assert_ok(design_lineup(&pool, &cohort, &rules, MAX_PAIRS, 1, &design, &crowd));
     assert_int_equal(design.targets, 0 + 1 + 2 + 3 + 2 + 3);
+
+    assert_ok(design_lineup(&pool, &cohort, &rules, 50, 1, &design, &crowd));
+    assert_true(design.sampled && design.count == 0 && crowd.count == 0); /* too small a sample */
 }
 
 int main(void)

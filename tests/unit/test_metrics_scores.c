@@ -261,11 +261,9 @@ TEST(voice_similarity_matrix)
     struct trial pairs[] = {{.9, 1, 0, 0, true},  {.8, 1, 1, 1, true},  {.1, 1, 0, 1, false},
                             {.2, 1, 0, 1, false}, {.3, 1, 1, 0, false}, {.4, 1, 1, 0, false}};
     struct trials trials = sort_trials(pairs, 6);
-    double matrix[4];
-    assert_ok(voice_similarity(&trials, 2, matrix));
-    assert_near(matrix[0], 6.0 / 7, 1e-12);
-    assert_near(matrix[1], 2.0 / 7, 1e-12);
-    assert_near(diagonal_dominance(matrix, 2), 4.0 / 7, 1e-12);
+    double dominance;
+    assert_ok(similarity_dominance(&trials, 100000, &dominance));
+    assert_near(dominance, 6.0 / 7 - 2.0 / 7, 1e-12);
     assert_near(deidentification(.8, .2), .75, 1e-12);
     assert_near(distinctiveness_gain(.8, .08), -10, 1e-12);
 }

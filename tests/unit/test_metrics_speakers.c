@@ -134,6 +134,26 @@ TEST(a_planted_gap_is_found_and_no_other)
     assert_true(gap_with(0).p > 0.1);
 }
 
+TEST(a_contribution_comes_from_the_eer_without_that_speaker)
+{
+    struct trials trials = random_trials(0, 100);
+    const uint32_t together[SPEAKERS] = {0};
+    struct grouping everyone = {SPEAKERS, 1, together};
+    struct split split;
+    double contributions[SPEAKERS], without[2];
+    assert_ok(split_trials(&pool, &trials, &everyone, BOTH_SPEAKERS, &split));
+    assert_ok(eer_contributions(&split, contributions));
+    for (size_t gone = 0; gone < 2; gone++) {
+        float weights[SPEAKERS];
+        for (size_t s = 0; s < SPEAKERS; s++)
+            weights[s] = s != gone;
+        struct trials rest = reweighted(&(struct bootstrap){.weights = weights}, 0);
+        assert_ok(equal_error_rate(&rest, EER_INTERPOLATED, &without[gone]));
+    }
+    assert_near(contributions[0] - contributions[1], (SPEAKERS - 1) * (without[1] - without[0]),
+                1e-9);
+}
+
 /* Of the 252 ways to halve ten speakers, two are as uneven as this. */
 TEST(the_permutation_test_is_exact)
 {
@@ -164,8 +184,15 @@ TEST(ranks_and_linkability_by_hand)
     assert_near(ranks.speakers[1].enrolled_score, .35, 1e-12);
     assert_near(ranks.max_disclosure, log2(4.0 / 3), 1e-12);
     assert_true(isnan(ranks.speakers[2].mean_rank));
-    assert_near(linkability(&lineup, 3), 1.0 / 3, 1e-12);
-    assert_near(linkability(&lineup, 2), (1 + 0.5 + 0) / 3, 1e-12);
+    struct populations linked = linkability(&lineup);
+    assert_int_equal(linked.count, 2); /* of 2 and of 3 */
+    assert_near(linked.points[0].value, (1 + 0.5 + 0) / 3, 1e-12);
+    assert_near(linked.points[1].value, 1.0 / 3, 1e-12);
+
+    /* Two tests among four speakers share a rank a quarter of the time: 2 bits, and else 1. */
+    lineup = (struct lineup){2, 4, (double[8]){0}, (uint32_t[2]){0}};
+    assert_ok(measure_ranks(&pool, &lineup, &ranks));
+    assert_near(ranks.disclosure_floor, 1.25, 1e-12);
 }
 
 TEST(singling_out_runs_from_chance_to_certainty)
@@ -179,10 +206,13 @@ TEST(singling_out_runs_from_chance_to_certainty)
             for (size_t s = 0; s < PEOPLE; s++)
                 scores[t][s] = random_unit(t, s) + (s == truth[t] ? lift : 0);
         }
-        double probability;
-        assert_ok(
-            singling_out(&(struct lineup){TESTS, PEOPLE, scores[0], truth}, 50, 1, &probability));
-        assert_near(probability, lift ? 1 : 0.35, lift ? 0 : 0.03);
+        struct singling found;
+        assert_ok(singling_out(&pool, &(struct lineup){TESTS, PEOPLE, scores[0], truth}, PEOPLE, 1,
+                               &found));
+        struct population_point fifty = found.populations.points[4];
+        assert_int_equal(fifty.speakers, 50);
+        assert_near(fifty.value, lift ? 1 : 0.35, lift ? 0 : 0.03);
+        assert_near(fifty.chance, pow(0.98, 49), 1e-12);
     }
 }
 
@@ -253,6 +283,7 @@ int main(void)
         cmocka_unit_test(students_t_agrees_with_scipy),
         cmocka_unit_test(holm),
         cmocka_unit_test(a_planted_gap_is_found_and_no_other),
+        cmocka_unit_test(a_contribution_comes_from_the_eer_without_that_speaker),
         cmocka_unit_test(the_permutation_test_is_exact),
         cmocka_unit_test(ranks_and_linkability_by_hand),
         cmocka_unit_test(singling_out_runs_from_chance_to_certainty),
