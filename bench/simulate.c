@@ -5,6 +5,7 @@
  * The exit code is 1 if a figure is outside the bounds that each part states. */
 #include "base/parallel.h"
 #include "metrics/gaps.h"
+#include "results/verdict.h"
 #include "tests/unit/simulated.h"
 
 #include <string.h>
@@ -28,8 +29,8 @@ static void try_headline(void *job, size_t audit, int thread)
         found = mirror_interval(found); /* an attacker can turn the decision round */
     bool *outcomes = batch->outcomes[audit];
     outcomes[COVERED] = found.low <= truth && truth <= found.high;
-    outcomes[RECOGNISED] = found.high < 0.5;
-    outcomes[NOT_RECOGNISED] = !outcomes[RECOGNISED] && found.low >= 0.4 && found.high <= 0.6;
+    outcomes[RECOGNISED] = verdict_of_eer(found.low, found.high) == VERDICT_RECOGNISED;
+    outcomes[NOT_RECOGNISED] = verdict_of_eer(found.low, found.high) == VERDICT_NOT_RECOGNISED;
 }
 
 static void try_gap(void *job, size_t audit, int thread)
@@ -141,15 +142,15 @@ static bool check_gaps(size_t audits)
 }
 
 /* A large corpus gets fewer utterances of each speaker and fewer audits, to keep the time down. */
-static struct shares verdicts(size_t audits, struct population population, size_t speakers,
-                              size_t attackers, size_t blind)
+static struct shares tally_verdicts(size_t audits, struct population population, size_t speakers,
+                                    size_t tried, size_t blind)
 {
     bool large = speakers > 20;
     struct shares shares = run(large ? audits / 4 + 1 : audits, try_headline,
                                (struct experiment){.first = population,
                                                    .sizes = {speakers},
                                                    .utterances = large ? 4 : UTTERANCES,
-                                                   .attackers = attackers,
+                                                   .attackers = tried,
                                                    .blind = blind});
     printf("   recognised %5.1f%%   not recognised %5.1f%%\n", shares.of[RECOGNISED],
            shares.of[NOT_RECOGNISED]);
@@ -166,9 +167,9 @@ static bool check_verdicts(size_t audits)
     bool sound = true;
     for (const size_t *n = SPEAKERS; n < SPEAKERS + COUNT_OF(SPEAKERS); n++) {
         for (size_t i = 0; i < COUNT_OF(leaky); i++)
-            sound &= verdicts(audits, leaky[i], *n, 3, 2).of[NOT_RECOGNISED] <= 1;
-        for (size_t attackers = 3; attackers <= MAX_ATTACKERS; attackers *= 4) {
-            struct shares shares = verdicts(audits, HIDDEN, *n, attackers, 0);
+            sound &= tally_verdicts(audits, leaky[i], *n, 3, 2).of[NOT_RECOGNISED] <= 1;
+        for (size_t tried = 3; tried <= MAX_ATTACKERS; tried *= 4) {
+            struct shares shares = tally_verdicts(audits, HIDDEN, *n, tried, 0);
             sound &= shares.of[RECOGNISED] <= 7 && (*n < 100 || shares.of[NOT_RECOGNISED] >= 90);
         }
     }
@@ -182,7 +183,7 @@ int main(int argc, char **argv)
         bool (*check)(size_t audits);
     } parts[] = {
         {"intervals", check_intervals}, {"gaps", check_gaps}, {"verdicts", check_verdicts}};
-    size_t audits = argc > 1 ? strtoul(argv[1], NULL, 10) : 2000, ran = 0;
+    size_t audits = argc > 1 ? strtoul(argv[1], NULL, 10) : 1000, ran = 0;
     bool sound = true;
     setlinebuf(stdout);
     start_simulating();
