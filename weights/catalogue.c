@@ -21,14 +21,14 @@ static const struct layout genaid_layout = {
 };
 
 /* Which branch the accent paper calls W-NT is not known, so each has a name. */
-#define W_NT_BRANCH(catalogue_name, branch, size)                                                  \
+#define W_NT_BRANCH(catalogue_name, branch, values, hash)                                          \
     {                                                                                              \
         .name = (catalogue_name),                                                                  \
-        .summary = "WavLM-large non-timbral embedding of " #size " values",                        \
+        .summary = "WavLM-large non-timbral embedding of " #values " values",                      \
         .licence = "CC-BY-SA-3.0, copyright Orange SA", .architecture = "w-nt",                    \
         .layout = &transformers_layout, .repository = "Orange/Speaker-wavLM-pro",                  \
         .revision = (branch),                                                                      \
-        .files = {{"config.json", 2500, NULL}, {"model.safetensors", 1266600000, NULL}},           \
+        .files = {{"config.json", .size = 2500}, {"model.safetensors", 1266600000, (hash), true}}, \
     }
 
 static const struct catalogue_entry entries[] = {
@@ -41,11 +41,12 @@ static const struct catalogue_entry entries[] = {
         .url = "https://github.com/Voice-Privacy-Challenge/Voice-Privacy-Challenge-2024/releases/"
                "download/pre_model.zip",
         .files = {{"asv_orig.zip", 70464879,
-                   "f0abf60e569cb60a6f945a1a0a48e1a7d1aabe973f956dc3a872a3e686a7bf5e"}},
+                   .sha256 = "f0abf60e569cb60a6f945a1a0a48e1a7d1aabe973f956dc3a872a3e686a7bf5e"}},
     },
-    W_NT_BRANCH("w-nt", "main", 250),
-    W_NT_BRANCH("w-nt-128", "wnta128", 128),
-    W_NT_BRANCH("w-nt-64", "wnta64", 64),
+    W_NT_BRANCH("w-nt", "8451deb7b5019b9a99b1ed6a528dc75ba6b62b08", 250,
+                "ad40a04ae6f0b46dbe6c7a6db71ff46f99775c59a0dccf61eb91f29216fbb2d4"),
+    W_NT_BRANCH("w-nt-128", "wnta128", 128, NULL),
+    W_NT_BRANCH("w-nt-64", "wnta64", 64, NULL),
     {
         .name = "genaid",
         .summary = "XLSR-53 accent embedding and classifier, 13 accents",
@@ -63,9 +64,9 @@ static const struct catalogue_entry entries[] = {
         .repository = "speechbrain/spkrec-ecapa-voxceleb",
         .revision = "0f99f2d0ebe89ac095bcc5903c4dd8f72b367286",
         .files = {{"hyperparams.yaml", 1919,
-                   "6f78854fa04ba59e761437b76a2575d3aba5e5016de3e9b69f0c9a5077fb1a41"},
+                   .sha256 = "6f78854fa04ba59e761437b76a2575d3aba5e5016de3e9b69f0c9a5077fb1a41"},
                   {"embedding_model.ckpt", 83316686,
-                   "0575cb64845e6b9a10db9bcb74d5ac32b326b8dc90352671d345e2ee3d0126a2"}},
+                   .sha256 = "0575cb64845e6b9a10db9bcb74d5ac32b326b8dc90352671d345e2ee3d0126a2"}},
     },
     {
         .name = "asr",
@@ -76,13 +77,13 @@ static const struct catalogue_entry entries[] = {
         .repository = "facebook/wav2vec2-base-960h",
         .revision = "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
         .files = {{"config.json", 1596,
-                   "d3ec255c063d9f95057b553b19c20135b259875834a4fe9deb218a6be25b4cf3"},
+                   .sha256 = "d3ec255c063d9f95057b553b19c20135b259875834a4fe9deb218a6be25b4cf3"},
                   {"preprocessor_config.json", 159,
-                   "b225d617c025463b9e157e06afea8b90dc7078fc70b013c533328423e0486b4a"},
+                   .sha256 = "b225d617c025463b9e157e06afea8b90dc7078fc70b013c533328423e0486b4a"},
                   {"vocab.json", 291,
-                   "19727f8944fe6459fc3f240ae2c198395b740f6a029bd23e06656266b83bcf64"},
+                   .sha256 = "19727f8944fe6459fc3f240ae2c198395b740f6a029bd23e06656266b83bcf64"},
                   {"model.safetensors", 377607901,
-                   "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"}},
+                   .sha256 = "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"}},
     },
 };
 

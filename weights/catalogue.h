@@ -15,8 +15,9 @@ struct layout {
 
 struct remote_file {
     const char *name;
-    size_t size;        /* in bytes; an estimate where there is no hash */
-    const char *sha256; /* NULL where none is known */
+    size_t size;         /* in bytes; an estimate where there is no hash */
+    const char *sha256;  /* NULL where none is known */
+    bool is_unconfirmed; /* the hash is hearsay, so another one only draws a warning */
 };
 
 struct catalogue_entry {

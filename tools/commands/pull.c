@@ -1,91 +1,41 @@
-#include "models/model.h"
+#include "models/pull.h"
 #include "tools/commands.h"
 #include "tools/installed.h"
 #include "tools/progress.h"
-#include "weights/download.h"
 
-#include <fcntl.h>
-#include <ftw.h>
-#include <sys/file.h>
-#include <unistd.h>
+enum { LEAST_SHOWN = 1 << 22 }; /* bytes of a file that is worth a progress bar */
 
 struct meter {
+    const struct call *call;
     struct progress progress;
-    size_t received, expected;
 };
 
-static void advance(void *user, size_t bytes)
+static void show_progress(void *user, size_t bytes, size_t total)
 {
     struct meter *meter = user;
-    meter->received += bytes;
-    progress_update(&meter->progress, (double)meter->received / (double)meter->expected);
+    if (total >= LEAST_SHOWN)
+        progress_update(&meter->progress, (double)bytes / (double)total);
 }
 
-/* Adds to the message of a failure how to get the model without `pull`. */
-static vl_status explain_by_hand(const struct catalogue_entry *entry, vl_status status)
+static void show_note(void *user, bool is_warning, const char *text)
 {
-    set_message("%s\nTo get it by hand, download", vl_last_error());
-    for (const struct remote_file *file = entry->files; file->name; file++) {
-        char url[PATH_MAX];
-        TRY(download_url(entry, file, url));
-        set_message("%s\n  %s", vl_last_error(), url);
-    }
-    if (!entry->files[0].name)
-        set_message("%s\n  %s", vl_last_error(), entry->url);
-    return FAIL(status, "%s\n%s, then run\n  voxleak convert %s --as %s", vl_last_error(),
-                entry->repository ? "into one folder" : "with a browser",
-                entry->repository ? "FOLDER" : "FILE.zip", entry->name);
+    struct meter *meter = user;
+    struct call call = *meter->call;
+    call.quiet &= !is_warning;
+    progress_end(&meter->progress);
+    notice(&call, "%s%s: %s", is_warning ? "warning: " : "", meter->progress.label, text);
 }
 
-static vl_status download_and_convert(const struct call *call, const struct catalogue_entry *entry,
-                                      const char *folder, const char *path)
-{
-    struct meter meter = {progress_start(entry->name, call->quiet), 0,
-                          catalogue_download_size(entry)};
-    notice(call, "%s: downloading %.0f MB", entry->name, (double)meter.expected / 1e6);
-    vl_status status = VL_OK;
-    for (const struct remote_file *file = entry->files; status == VL_OK && file->name; file++)
-        status = download(entry, file, folder, &(struct download_watcher){advance, &meter});
-    progress_end(&meter.progress);
-    if (status != VL_OK)
-        return explain_by_hand(entry, status);
-    if (!entry->files[0].sha256)
-        notice(call, "%s: no hash is known to check the download against", entry->name);
-
-    if (entry->repository)
-        return model_convert(folder, entry->architecture, path);
-    char zip[PATH_MAX];
-    TRY(path_printf(zip, "%s/%s", folder, entry->files[0].name));
-    return model_convert(zip, entry->architecture, path);
-}
-
-static int remove_item(const char *path, const struct stat *info, int kind, struct FTW *place)
-{
-    (void)info, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_folder(const char *path)
-{
-    nftw(path, remove_item, 1, FTW_DEPTH | FTW_PHYS);
-}
-
-/* Pulls take turns with one download folder, so each also clears up after any that was killed. */
-static vl_status install(const struct call *call, const struct catalogue_entry *entry,
+static vl_status install(const struct call *call, const struct catalogue_entry *entry, bool force,
                          const char *path)
 {
-    if (catalogue_download_size(entry) == 0)
-        return explain_by_hand(entry, FAIL(VL_ERROR_FILE, "its host serves it only to a browser"));
-    char models[PATH_MAX], folder[PATH_MAX];
-    TRY(models_folder(models));
-    TRY(path_printf(folder, "%s/.download", models));
-    TRY(make_folders(models, ACCESS_USUAL));
-    int lock = open(models, O_RDONLY | O_CLOEXEC);
-    flock(lock, LOCK_EX); /* where that is not possible, a clash fails cleanly */
-    remove_folder(folder);
-    vl_status status = download_and_convert(call, entry, folder, path);
-    remove_folder(folder);
-    close(lock);
+    struct meter meter = {call, progress_start(entry->name, call->quiet)};
+    if (catalogue_download_size(entry) > 0)
+        notice(call, "%s: fetching %.0f MB", entry->name,
+               (double)catalogue_download_size(entry) / 1e6);
+    const struct pull_options options = {force, {show_progress, show_note, &meter}};
+    vl_status status = model_pull(entry, &options, path);
+    progress_end(&meter.progress);
     return status;
 }
 
@@ -98,7 +48,7 @@ static vl_status pull(const struct call *call, const struct catalogue_entry *ent
     if (!force && is_converted(path))
         notice(call, "%s is already installed; --force downloads it again", entry->name);
     else
-        TRY(blame(entry->name, install(call, entry, path)));
+        TRY(blame(entry->name, install(call, entry, force, path)));
     if (!call->json)
         print_entry(entry, path);
     else if (json_array_append_new(report, entry_json(entry, path)) != 0)
@@ -133,7 +83,8 @@ const struct command pull_command = {
     "pull",
     "NAME...",
     "Download models from their publishers, check them and convert them",
-    "It needs the curl program, and honours HF_ENDPOINT, https_proxy and no_proxy. Where a\n"
+    "It needs the curl program, and honours HF_TOKEN, HF_ENDPOINT, https_proxy and no_proxy. It\n"
+    "takes files from the Hugging Face cache where it can, and resumes a broken download. Where a\n"
     "download cannot be automatic, it says what to fetch. `voxleak models` lists the names.",
     run,
 };
