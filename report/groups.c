@@ -305,29 +305,32 @@ static const char *recogniser_name(struct page *page, const struct figure *row)
 }
 
 /* The paper's Figure 3: original speech, the system, and the system with its own recogniser. */
-static void add_wer_plot(struct page *page, const char *name, struct figures wers,
-                         const char *system)
+static void add_error_plot(struct page *page, const struct text_unit_info *unit, const char *name,
+                           struct figures rates, const char *system)
 {
-    struct figures groups = figures_distinct(wers, BY_GROUP);
-    struct figures before = figures_distinct(WHERE(wers, .system = ORIGINAL_SYSTEM), BY_ATTACK);
-    struct figures after = figures_distinct(WHERE(wers, .system = system), BY_ATTACK);
+    struct figures groups = figures_distinct(rates, BY_GROUP);
+    struct figures before = figures_distinct(WHERE(rates, .system = ORIGINAL_SYSTEM), BY_ATTACK);
+    struct figures after = figures_distinct(WHERE(rates, .system = system), BY_ATTACK);
     const char *const *labels = row_labels(page, groups);
     if (!labels || after.count == 0)
         return;
     size_t series = before.count + (same(system, ORIGINAL_SYSTEM) ? 0 : after.count);
     struct plot plot = start_row_plot(
-        page, say(page->store, "%s, by %s", system, name), "word error rate; lower is more useful",
-        rate_axis("WER, %", wers, 0.05), labels, groups.count, series);
+        page, say(page->store, "%s, by %s", system, name),
+        say(page->store, "%s error rate; lower is more useful", unit->noun),
+        rate_axis(say(page->store, "%s, %%", metrics[unit->rate].heading), rates, 0.05), labels,
+        groups.count, series);
     for (size_t i = 0; i < series; i++) {
         const struct figure *row =
             i < before.count ? before.items[i] : after.items[i - before.count];
         start_series(&plot, (int)(i % COLOURS), recogniser_name(page, row));
-        draw_rates(&plot, groups, WHERE(wers, SAME_CONDITION(row)), i, series);
+        draw_rates(&plot, groups, WHERE(rates, SAME_CONDITION(row)), i, series);
     }
-    finish_plot(&plot, say(page->store, "wer %s %s", name, system));
+    finish_plot(&plot, say(page->store, "%s %s %s", metrics[unit->rate].name, name, system));
 }
 
-static void add_wer_table(struct page *page, const char *name, struct figures results)
+static void add_error_table(struct page *page, const struct text_unit_info *unit, const char *name,
+                            struct figures results)
 {
     struct figures hearings = figures_distinct(results, BY_SYSTEM | BY_ATTACK);
     struct table_column *columns =
@@ -335,45 +338,60 @@ static void add_wer_table(struct page *page, const char *name, struct figures re
     if (!columns)
         return;
     size_t count = 0;
-    columns[count++] = (struct table_column){METRIC_WER, CELL_TRIALS, .heading = "Words"};
+    columns[count++] = (struct table_column){unit->rate, CELL_TRIALS,
+                                             .heading = say(page->store, "%ss", unit->title)};
     FOR_EACH(row, hearings) {
         const char *above = recogniser_name(page, row);
         struct figure own = {SAME_CONDITION(row)},
                       change = {SAME_CONDITION(row), .versus = ORIGINAL_SYSTEM};
-        columns[count++] = (struct table_column){METRIC_WER, CELL_VALUE, NULL, above, own};
+        columns[count++] = (struct table_column){unit->rate, CELL_VALUE, NULL, above, own};
         columns[count++] =
-            (struct table_column){METRIC_WER_DIFFERENCE, CELL_VALUE, "change", above, change};
-        columns[count++] = (struct table_column){METRIC_WER_GAP, CELL_P, "gap p", above, own};
+            (struct table_column){unit->difference, CELL_VALUE, "change", above, change};
+        columns[count++] = (struct table_column){unit->gap, CELL_P, "gap p", above, own};
     }
-    TABULATE(page, results, .name = say(page->store, "wer %s", name),
-             .title = say(page->store, "Word error rate by %s, %%", name),
+    TABULATE(page, results, .name = say(page->store, "%s %s", metrics[unit->rate].name, name),
+             .title = say(page->store, "%s error rate by %s, %%", unit->title, name),
              .note = "The change is from original speech. The p-value tests "
                      "the group against the others.",
              .rows = BY_GROUP, .columns = columns, .column_count = count);
 }
 
-void add_recognition(struct page *page)
+static void add_error_rates(struct page *page, const struct text_unit_info *unit,
+                            struct figures overall)
 {
-    struct figures overall = WHERE(page->overall, .task = TASK_ASR);
-    if (!ANY(overall, .metric = METRIC_WORD_ERRORS))
-        return;
-    start_section(page, "recognition");
     TABULATE(
-        page, overall, .name = "wer", .title = "Word error rate, %",
+        page, overall, .name = metrics[unit->rate].name,
+        .title = say(page->store, "%s error rate, %%", unit->title),
         .note = "With 95% intervals. The change is paired, in percentage points.",
         .rows = BY_SYSTEM | BY_ATTACK,
-        TABLE_COLUMNS({METRIC_WER, CELL_TRIALS, .heading = "Words"}, {.metric = METRIC_WORD_ERRORS},
-                      {.metric = METRIC_WER},
-                      {METRIC_WER_DIFFERENCE, .pattern = {.versus = ORIGINAL_SYSTEM}},
-                      {METRIC_WER_DIFFERENCE, CELL_P, .pattern = {.versus = ORIGINAL_SYSTEM}}));
+        TABLE_COLUMNS({unit->rate, CELL_TRIALS, .heading = say(page->store, "%ss", unit->title)},
+                      {.metric = unit->errors}, {.metric = unit->rate},
+                      {unit->difference, .pattern = {.versus = ORIGINAL_SYSTEM}},
+                      {unit->difference, CELL_P, .pattern = {.versus = ORIGINAL_SYSTEM}}));
 
     for (size_t i = 0; i < page->whole_count; i++) {
         struct attribute by = attribute_of(page, TASK_ASR, page->wholes[i]);
         start_part(page, say(page->store, "By %s", by.name), i > 0);
         FOR_EACH(system, page->systems)
             if (!is_original(system) || page->systems.count == 1)
-                add_wer_plot(page, by.name, WHERE(by.results, .metric = METRIC_WER),
-                             system->system);
-        add_wer_table(page, by.name, by.results);
+                add_error_plot(page, unit, by.name, WHERE(by.results, .metric = unit->rate),
+                               system->system);
+        add_error_table(page, unit, by.name, by.results);
+    }
+}
+
+void add_recognition(struct page *page)
+{
+    struct figures overall = WHERE(page->overall, .task = TASK_ASR);
+    bool started = false;
+    for (const struct text_unit_info *unit = text_units; unit < text_units + TEXT_UNITS; unit++) {
+        if (!ANY(overall, .metric = unit->errors))
+            continue;
+        if (started)
+            start_part(page, say(page->store, "In %ss", unit->noun), false);
+        else
+            start_section(page, "recognition");
+        started = true;
+        add_error_rates(page, unit, overall);
     }
 }

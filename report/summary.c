@@ -97,6 +97,7 @@ static void add_rates(struct page *page, json_t *view, const char *key,
         page_set(page, rate, "attribute", json_string(tasks[row->task].attribute));
         page_set(page, rate, "before",
                  json_string(is_original(row) ? "" : percent(page, before->value)));
+        page_set(page, rate, "in_characters", json_boolean(row->metric == METRIC_CER));
         page_set(page, rate, "chance", json_string(percent(page, chance->value)));
     }
 }
@@ -124,6 +125,7 @@ static void add_system(struct page *page, const char *system)
     add_least_protected(page, view, results, attack);
     add_rates(page, view, "wars", LIKE(.system = system, .metric = METRIC_WAR));
     add_rates(page, view, "wers", LIKE(.system = system, .metric = METRIC_WER));
+    add_rates(page, view, "wers", LIKE(.system = system, .metric = METRIC_CER));
 }
 
 static void add_headline_plot(struct page *page, enum task task, const char *title)

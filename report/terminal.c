@@ -92,11 +92,16 @@ static vl_status show_classification(struct view *view, enum task task)
 
 static vl_status show_words(struct view *view, enum task task)
 {
-    FOR_EACH(row, WHERE(view->all, .task = task, .group = &everyone))
-        if (row->metric == METRIC_WER || same(row->versus, ORIGINAL_SYSTEM))
-            put(view, system_and_model(view, row), row->versus ? "change" : "WER", "", row,
-                FORM_INTERVAL);
-    return show(view, "Word error rate (%), with 95% intervals", "");
+    for (const struct text_unit_info *unit = text_units; unit < text_units + TEXT_UNITS; unit++) {
+        FOR_EACH(row, WHERE(view->all, .task = task, .group = &everyone))
+            if (row->metric == unit->rate ||
+                (row->metric == unit->difference && same(row->versus, ORIGINAL_SYSTEM)))
+                put(view, system_and_model(view, row),
+                    row->versus ? "change" : metrics[unit->rate].heading, "", row, FORM_INTERVAL);
+        TRY(show(view, say(view->store, "%s error rate (%%), with 95%% intervals", unit->title),
+                 ""));
+    }
+    return VL_OK;
 }
 
 static vl_status show_task(struct view *view, enum task task)
@@ -129,9 +134,12 @@ static vl_status show_groups(struct view *view)
              "Speaker EER (%) by group, under each system's strongest attacker. Lower means "
              "less protected.",
              GAPS));
-    FOR_EACH(row, WHERE(view->all, .metric = METRIC_WER))
-        put_group(view, system_and_model(view, row), row);
-    return show(view, "Word error rate (%) by group", GAPS);
+    for (const struct text_unit_info *unit = text_units; unit < text_units + TEXT_UNITS; unit++) {
+        FOR_EACH(row, WHERE(view->all, .metric = unit->rate))
+            put_group(view, system_and_model(view, row), row);
+        TRY(show(view, say(view->store, "%s error rate (%%) by group", unit->title), GAPS));
+    }
+    return VL_OK;
 }
 
 static const char *with_interval(struct store *store, const struct figure *row)

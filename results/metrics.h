@@ -75,7 +75,11 @@ enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER }; /* for an anonymise
     X(WER, "wer", "WER", RATE, LOWER)                                                              \
     X(WORD_ERRORS, "word_errors", "Errors", COUNT, LOWER)                                          \
     X(WER_DIFFERENCE, "wer_difference", "Change from original", POINTS, LOWER)                     \
-    X(WER_GAP, "wer_gap", "points", POINTS, NEITHER)
+    X(WER_GAP, "wer_gap", "points", POINTS, NEITHER)                                               \
+    X(CER, "cer", "CER", RATE, LOWER)                                                              \
+    X(CHARACTER_ERRORS, "character_errors", "Errors", COUNT, LOWER)                                \
+    X(CER_DIFFERENCE, "cer_difference", "Change from original", POINTS, LOWER)                     \
+    X(CER_GAP, "cer_gap", "points", POINTS, NEITHER)
 /* clang-format on */
 
 #define METRIC_ID(id, ...) METRIC_##id,

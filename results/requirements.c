@@ -25,6 +25,11 @@ static const struct quantity quantities[] = {
     {"wer-increase",
      {.task = TASK_ASR, .metric = METRIC_WER_DIFFERENCE, .versus = ORIGINAL_SYSTEM},
      false},
+    {"cer", {.task = TASK_ASR, .metric = METRIC_CER}, false},
+    {"group-cer", {.task = TASK_ASR, .metric = METRIC_CER}, true},
+    {"cer-increase",
+     {.task = TASK_ASR, .metric = METRIC_CER_DIFFERENCE, .versus = ORIGINAL_SYSTEM},
+     false},
 };
 
 /* It must be high enough; the others must be low enough. */
@@ -72,7 +77,7 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
         return FAIL(
             VL_ERROR_ARGUMENT,
             "--require '%s': eer, accent-eer and group-eer go with >=, and rank1, war, wer, "
-            "group-wer and wer-increase with <=",
+            "group-wer, wer-increase and their like for cer with <=",
             text);
     return VL_OK;
 }

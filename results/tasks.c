@@ -15,6 +15,11 @@ const struct task_info tasks[TASK_COUNT] = {
                         .section = "identification", .menu = "Accent labels", .article = "an"},
     [TASK_ASR] = {"asr", "Word error rate", OUTPUT_TRANSCRIPTS, .attribute = "text"}};
 
+const struct text_unit_info text_units[TEXT_UNITS] = {
+    {"word", "Word", METRIC_WER, METRIC_WORD_ERRORS, METRIC_WER_DIFFERENCE, METRIC_WER_GAP},
+    {"character", "Character", METRIC_CER, METRIC_CHARACTER_ERRORS, METRIC_CER_DIFFERENCE,
+     METRIC_CER_GAP}};
+
 enum task find_task(enum output_kind kind, const char *attribute)
 {
     enum task task = TASK_COUNT - 1;

@@ -2,6 +2,7 @@
 #ifndef RESULTS_TASKS_H
 #define RESULTS_TASKS_H
 
+#include "metrics/words.h"
 #include "results/metrics.h"
 
 /* A kind of task is set by what it takes from a model. */
@@ -23,6 +24,12 @@ extern const struct task_info {
     /* A classification's wording on the page. */
     const char *section, *menu, *article;
 } tasks[TASK_COUNT];
+
+/* Recognition has the same figures in either unit. */
+extern const struct text_unit_info {
+    const char *noun, *title; /* "word" and "Word" */
+    enum metric rate, errors, difference, gap;
+} text_units[TEXT_UNITS];
 
 /* NO_TASK if none of that kind has that attribute. */
 enum task find_task(enum output_kind kind, const char *attribute);

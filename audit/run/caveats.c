@@ -106,12 +106,6 @@ static void warn_of_labels(struct results *results, const struct dossier *dossie
             results,
             "%zu of %zu speakers have no single accent, and are left out of the accent tasks.",
             speakers - with_accent, speakers);
-    size_t with_text = cohort->text.starts[cohort->text.count];
-    for (size_t m = 0; m < dossier->settings->model_count; m++)
-        if (model_gives(dossier, m, OUTPUT_TRANSCRIPTS) && with_text > 0 &&
-            with_text < cohort->count)
-            add_warning(results, "%zu of %zu utterances have no text, and are left out of the WER.",
-                        cohort->count - with_text, cohort->count);
 }
 
 static void warn_of_attackers(struct results *results, const struct dossier *dossier)

@@ -29,7 +29,7 @@ static vl_status record_labels(struct audit *audit, size_t system, enum part par
     sha256_init(&hash);
     for (const struct utterance *u = corpus->utterances; u < corpus->utterances + corpus->count;
          u++) {
-        const char *fields[] = {u->id, u->speaker, u->text};
+        const char *fields[] = {u->id, u->speaker, u->wordless ? " " : u->text};
         for (size_t i = 0; i < COUNT_OF(fields) + corpus->attributes.count; i++) {
             const char *text = i < COUNT_OF(fields) ? fields[i] : u->values[i - COUNT_OF(fields)];
             sha256_update(&hash, strlen(text) + 1, (const uint8_t *)text);

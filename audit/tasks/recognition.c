@@ -1,99 +1,103 @@
-/* What anonymisation costs: the word error rate of each recogniser on each system. */
+/* What anonymisation costs: each recogniser's error rate on each system, in words and, for
+ * scripts without spaces, in characters. */
 #include "audit/tasks/tasks.h"
 
+#include "audit/tasks/references.h"
 #include "metrics/gaps.h"
 
-/* The WER of all speakers, or of one group. */
+/* The error rate of all speakers, or of one group. */
 struct rate {
     struct figure basis;
-    struct estimate wer;
+    struct estimate estimate;
 };
 
 /* One recogniser on one system. */
-struct word_counts {
+struct error_counts {
     size_t system, model;
-    double *errors, *words; /* [speakers] */
-    struct rate *rates;     /* all speakers, then each division's groups */
+    double *errors, *lengths; /* [speakers] */
+    struct rate *rates;       /* all speakers, then each division's groups */
     size_t rate_count;
 };
 
 struct recognition {
     const struct dossier *dossier;
     enum task task;
+    enum text_unit unit;
+    const char *unfit; /* why the references give no rate in this unit, or NULL */
     struct results *results;
     struct pool *pool;
-    struct word_counts *heard; /* by system */
+    struct error_counts *heard; /* by system */
     size_t count;
 };
 
 /* An utterance with no reference text is passed over. */
-static vl_status count_errors(const struct recognition *recognition, struct word_counts *counts)
+static vl_status count_errors(const struct recognition *recognition, struct error_counts *counts)
 {
     const struct dossier *dossier = recognition->dossier;
     const struct cohort *cohort = &dossier->cohort;
     const char **transcripts =
         evidence_of(dossier, counts->model, counts->system, PART_TEST)->transcripts;
     counts->errors = POOL_NEW(recognition->pool, double, cohort->speaker.count);
-    counts->words = POOL_NEW(recognition->pool, double, cohort->speaker.count);
-    if (!counts->errors || !counts->words)
+    counts->lengths = POOL_NEW(recognition->pool, double, cohort->speaker.count);
+    if (!counts->errors || !counts->lengths)
         return FAIL_MEMORY();
     for (size_t i = 0; i < cohort->count; i++) {
-        if (cohort->text.of[i] == NO_GROUP)
+        const char *reference = reference_of(cohort, i);
+        if (!reference)
             continue;
-        struct word_errors found;
-        TRY(blame(cohort->id.names[i], count_word_errors(cohort->text.names[cohort->text.of[i]],
-                                                         transcripts[cohort->rows[i]],
-                                                         dossier->settings->words, &found)));
+        struct text_errors found;
+        TRY(blame(cohort->id.names[i],
+                  count_text_errors(reference, transcripts[cohort->rows[i]],
+                                    dossier->settings->words, recognition->unit, &found)));
         counts->errors[cohort->speaker.of[i]] += found.errors;
-        counts->words[cohort->speaker.of[i]] += found.words;
+        counts->lengths[cohort->speaker.of[i]] += found.length;
     }
     return VL_OK;
 }
 
 /* Of one group, or of everyone if `division` is NULL. */
-static vl_status add_rate(const struct recognition *recognition, struct word_counts *counts,
+static vl_status add_rate(const struct recognition *recognition, struct error_counts *counts,
                           const struct division *division, size_t group)
 {
     const struct dossier *dossier = recognition->dossier;
     size_t speakers = dossier->cohort.speaker.count;
     double *errors = POOL_NEW(recognition->pool, double, speakers), error_total = 0;
-    double *words = POOL_NEW(recognition->pool, double, speakers), word_total = 0;
-    if (!errors || !words)
+    double *lengths = POOL_NEW(recognition->pool, double, speakers), length_total = 0;
+    if (!errors || !lengths)
         return FAIL_MEMORY();
     for (size_t s = 0; s < speakers; s++) {
         if (!division || division->labels.of[s] == group) {
             error_total += errors[s] = counts->errors[s];
-            word_total += words[s] = counts->words[s];
+            length_total += lengths[s] = counts->lengths[s];
         }
     }
     struct rate rate;
-    TRY(estimate_ratio(recognition->pool, &dossier->bootstrap, errors, words, RANGE_POSITIVE,
-                       &rate.wer));
+    TRY(estimate_ratio(recognition->pool, &dossier->bootstrap, errors, lengths, RANGE_POSITIVE,
+                       &rate.estimate));
     struct figure subject =
         plain_subject(dossier, counts->system, counts->model, recognition->task);
     subject.group = division ? division->groups[group] : &everyone;
-    rate.basis = basis_of(subject, rate.wer.speakers, (size_t)word_total);
-    add_estimate(recognition->results, rate.basis, METRIC_WER, &rate.wer);
-    add_value(recognition->results, rate.basis, METRIC_WORD_ERRORS, error_total);
+    rate.basis = basis_of(subject, rate.estimate.speakers, (size_t)length_total);
+    add_estimate(recognition->results, rate.basis, text_units[recognition->unit].rate,
+                 &rate.estimate);
+    add_value(recognition->results, rate.basis, text_units[recognition->unit].errors, error_total);
     return POOL_APPEND(recognition->pool, counts->rates, counts->rate_count, rate);
 }
 
 static vl_status hear(struct recognition *recognition, size_t system, size_t model)
 {
     const struct dossier *dossier = recognition->dossier;
-    const char *missing = NULL;
-    if (dossier->cohort.text.count == 0)
-        missing = "the corpus has no reference texts";
-    else if (!evidence_of(dossier, model, system, PART_TEST)->transcripts)
+    const char *missing = recognition->unfit;
+    if (!missing && !evidence_of(dossier, model, system, PART_TEST)->transcripts)
         missing = kinds[OUTPUT_TRANSCRIPTS].no_output;
     if (missing) {
         add_missing(recognition->results, plain_subject(dossier, system, model, recognition->task),
-                    METRIC_WER, missing);
+                    text_units[recognition->unit].rate, missing);
         return VL_OK;
     }
 
-    struct word_counts *counts = &recognition->heard[recognition->count++];
-    *counts = (struct word_counts){.system = system, .model = model};
+    struct error_counts *counts = &recognition->heard[recognition->count++];
+    *counts = (struct error_counts){.system = system, .model = model};
     TRY(count_errors(recognition, counts));
     TRY(add_rate(recognition, counts, NULL, 0));
     for (size_t d = 0; d < dossier->division_count; d++)
@@ -104,11 +108,11 @@ static vl_status hear(struct recognition *recognition, size_t system, size_t mod
 
 /* The same recogniser on an earlier system. A retrained one is set against the first that heard
  * the original speech. NULL if there is none. */
-static const struct word_counts *counterpart(const struct recognition *recognition,
-                                             const struct word_counts *counts, size_t system)
+static const struct error_counts *counterpart(const struct recognition *recognition,
+                                              const struct error_counts *counts, size_t system)
 {
     bool retrained = recognition->dossier->settings->models[counts->model].retrained_for;
-    for (const struct word_counts *other = recognition->heard; other < counts; other++)
+    for (const struct error_counts *other = recognition->heard; other < counts; other++)
         if (other->system == system &&
             (other->model == counts->model || (retrained && system == ORIGINAL)))
             return other;
@@ -120,21 +124,22 @@ static void add_differences(const struct recognition *recognition, bool of_group
 {
     struct results *results = recognition->results;
     for (size_t h = 0; h < recognition->count; h++) {
-        const struct word_counts *counts = &recognition->heard[h];
+        const struct error_counts *counts = &recognition->heard[h];
         for (size_t system = 0; system < counts->system; system++) {
-            const struct word_counts *other = counterpart(recognition, counts, system);
+            const struct error_counts *other = counterpart(recognition, counts, system);
             size_t end = of_groups && system == ORIGINAL ? counts->rate_count : 1;
             for (size_t r = of_groups; other && r < end; r++)
-                add_difference(results, counts->rates[r].basis, METRIC_WER_DIFFERENCE,
-                               other->rates[r].basis.system, &counts->rates[r].wer,
-                               &other->rates[r].wer);
+                add_difference(results, counts->rates[r].basis,
+                               text_units[recognition->unit].difference,
+                               other->rates[r].basis.system, &counts->rates[r].estimate,
+                               &other->rates[r].estimate);
         }
     }
     correct_differences(results);
 }
 
 static vl_status add_group_gaps(const struct recognition *recognition,
-                                const struct word_counts *heard, size_t count)
+                                const struct error_counts *heard, size_t count)
 {
     const struct dossier *dossier = recognition->dossier;
     for (size_t d = 0, first_rate = 1; d < dossier->division_count; d++) {
@@ -144,30 +149,27 @@ static vl_status add_group_gaps(const struct recognition *recognition,
         if (!bases || !contributions)
             return FAIL_MEMORY();
         for (size_t h = 0; h < count; h++) {
-            TRY(ratio_contributions(grouping, heard[h].errors, heard[h].words,
+            TRY(ratio_contributions(grouping, heard[h].errors, heard[h].lengths,
                                     contributions + h * grouping->speakers));
             for (size_t g = 0; g < grouping->groups; g++)
                 bases[h * grouping->groups + g] = heard[h].rates[first_rate + g].basis;
         }
         TRY(add_gaps(dossier, recognition->results,
                      &(struct gap_test){&dossier->divisions[d], bases, contributions, count},
-                     METRIC_WER_GAP));
+                     text_units[recognition->unit].gap));
         first_rate += grouping->groups;
     }
     return VL_OK;
 }
 
-vl_status run_recognition(const struct dossier *dossier, enum task task, struct findings *findings)
+static vl_status measure_in(struct recognition recognition, enum text_unit unit, const char *unfit)
 {
+    const struct dossier *dossier = recognition.dossier;
     const struct settings *settings = dossier->settings;
-    struct pool *pool = &findings->results.store.pool;
-    struct recognition recognition = {
-        dossier,
-        task,
-        &findings->results,
-        pool,
-        POOL_NEW(pool, struct word_counts, settings->system_count * settings->model_count),
-        0};
+    recognition.unit = unit;
+    recognition.unfit = unfit;
+    recognition.heard = POOL_NEW(recognition.pool, struct error_counts,
+                                 settings->system_count * settings->model_count);
     if (!recognition.heard)
         return FAIL_MEMORY();
     for (size_t s = 0; s < settings->system_count; s++) {
@@ -181,4 +183,19 @@ vl_status run_recognition(const struct dossier *dossier, enum task task, struct 
     add_differences(&recognition, false);
     add_differences(&recognition, true);
     return VL_OK;
+}
+
+vl_status run_recognition(const struct dossier *dossier, enum task task, struct findings *findings)
+{
+    size_t recognisers = 0;
+    for (size_t m = 0; m < dossier->settings->model_count; m++)
+        recognisers += model_gives(dossier, m, OUTPUT_TRANSCRIPTS);
+    if (recognisers == 0)
+        return VL_OK;
+    struct references references;
+    TRY(survey_references(dossier, &findings->results, &references));
+    const struct recognition recognition = {dossier, task, .results = &findings->results,
+                                            .pool = &findings->results.store.pool};
+    TRY(measure_in(recognition, IN_WORDS, references.no_words));
+    return references.needs_characters ? measure_in(recognition, IN_CHARACTERS, NULL) : VL_OK;
 }

@@ -12,7 +12,7 @@
 struct utterance {
     const char *id;
     const char *speaker; /* "" if unknown */
-    const char *text;    /* "" if unknown */
+    const char *text;    /* "" if unknown, or if it is `wordless` */
     const char **values; /* [corpus.attributes.count]; "" where unknown */
 
     /* Its audio has one of these three sources, or none in a corpus of labels alone. */
@@ -25,6 +25,7 @@ struct utterance {
     const char *list; /* the file that lists it, or NULL if it was found in a folder */
     size_t line;
 
+    bool wordless;        /* a transcript lists it with no words */
     bool bad;             /* it has a PROBLEM_ERROR, and later steps pass over it */
     double seconds;       /* 0 until its audio has been looked at */
     int rate;             /* 0 until it has been loaded */

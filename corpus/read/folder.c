@@ -86,6 +86,7 @@ static vl_status label_librispeech(struct walk *walk, const struct file *file,
         TRY(keyed_list_read(pool, path, &walk->chapter));
     const struct entry *entry = keyed_list_find(&walk->chapter, file->stem);
     utterance->text = entry ? entry->value : "";
+    utterance->wordless = entry && !*entry->value;
     return VL_OK;
 }
 

@@ -215,12 +215,14 @@ static vl_status read_labels(const struct kaldi *kaldi, const char *name)
     for (const struct entry *entry = list.entries; entry < list.entries + list.count; entry++) {
         struct utterance *utterance = corpus_find(corpus, entry->key);
         used += utterance != NULL;
-        if (utterance && attribute == NO_ATTRIBUTE)
+        if (utterance && attribute == NO_ATTRIBUTE) {
             utterance->text = entry->value;
-        else if (utterance)
+            utterance->wordless = !*entry->value;
+        } else if (utterance) {
             TRY(replace_value(corpus, utterance, attribute,
                               &(struct labelling){entry->value, list.path, entry->line}, &warned,
                               kaldi->problems));
+        }
     }
     if (used > 0 || list.count == 0)
         return VL_OK;

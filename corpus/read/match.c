@@ -107,6 +107,7 @@ static vl_status line_up(const struct corpus *original, const struct corpus *sys
         copy->id = source->id;
         copy->speaker = source->speaker;
         copy->text = source->text;
+        copy->wordless = source->wordless;
         copy->values = source->values;
         if (!found && !source->bad)
             TRY(utterance_problem(system, copy, problems, PROBLEM_ERROR,

@@ -10,8 +10,10 @@ static void check(const struct corpus *corpus, const struct texts *texts)
     for (size_t i = 0; i < texts->count; i++) {
         if (is_matched(texts->rows[i]) && texts->rows[i] >= corpus->count)
             abort();
-        struct word_errors same;
-        if (count_word_errors(texts->values[i], texts->values[i], WORDS_FOLDED, &same) == VL_OK &&
+        const char *text = texts->values[i];
+        struct text_errors same;
+        profile_text(text, i % 2, &(struct text_profile){0});
+        if (count_text_errors(text, text, WORDS_FOLDED, i % TEXT_UNITS, &same) == VL_OK &&
             same.errors > 0)
             abort();
     }

@@ -79,6 +79,21 @@ def sentence_pair(random):
     return [said, heard, found.substitutions + found.deletions + found.insertions]
 
 
+def unspaced_pair(random):
+    """Characters are counted without the spaces, which only the recogniser writes."""
+    said = "".join(random.choice(list("天気がน้한a"), random.integers(0, 12)))
+    heard = "".join(random.choice(list("天気がน้한a  "), random.integers(0, 12)))
+    found = jiwer.process_characters(said, heard.replace(" ", ""))
+    return [said, heard, found.substitutions + found.deletions + found.insertions]
+
+
+def tagged_pair(random):
+    words = ["a", "b", "c", "<comma>", "<unk>", "[noise]", "[door slams]"]
+    said, heard = (" ".join(random.choice(words, random.integers(0, 8))) for _ in range(2))
+    found = jiwer.process_words(*map(jiwer.RemoveKaldiNonWords(), (said, heard)))
+    return [said, heard, found.substitutions + found.deletions + found.insertions]
+
+
 def classification(random):
     """Utterance i is of speaker i % 14, whose class is their number % 3."""
     truth = np.arange(90) % 14 % 3
@@ -99,12 +114,16 @@ def main():
         "words": [sentence_pair(random) for _ in range(40)],
         "classes": [classification(random)],
         "student": [[n, stats.t.ppf(0.975, n)] for n in (1, 2, 3, 4, 9, 10, 39, 1000)],
+        "characters": [unspaced_pair(random) for _ in range(30)],
+        "tags": [tagged_pair(random) for _ in range(30)],
     }
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     for name, cases in files.items():
-        lines = ",\n".join(json.dumps(case, separators=(",", ":")) for case in cases)
-        (folder / f"{name}.json").write_text(f"[\n{lines}\n]\n")
+        lines = ",\n".join(
+            json.dumps(case, separators=(",", ":"), ensure_ascii=False) for case in cases
+        )
+        (folder / f"{name}.json").write_text(f"[\n{lines}\n]\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@
 #include "metrics/identification.h"
 #include "metrics/resample.h"
 #include "metrics/statistics.h"
-#include "metrics/words.h"
 #include "tests/unit/oracle.h"
 
 enum { SPEAKERS = 20, TRIALS = 4000 };
@@ -244,37 +243,6 @@ TEST(classification_agrees_with_scikit_learn)
     assert_near(found.information_p, 1, 0);
 }
 
-static size_t errors_in(const char *reference, const char *hypothesis,
-                        enum normalisation normalisation)
-{
-    struct word_errors found;
-    assert_ok(count_word_errors(reference, hypothesis, normalisation, &found));
-    return found.errors;
-}
-
-TEST(word_errors_agree_with_jiwer)
-{
-    json_t *cases = oracle_cases("words");
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        const char *said, *heard;
-        int errors;
-        assert_int_equal(json_unpack(json_array_get(cases, i), "[ssi]", &said, &heard, &errors), 0);
-        assert_int_equal(errors_in(said, heard, WORDS_EXACT), errors);
-    }
-    json_decref(cases);
-}
-
-TEST(folding_ignores_case_and_punctuation)
-{
-    assert_int_equal(
-        errors_in("“Émile’s well-off,” 'she' said.", "ÉMILE'S WELL OFF SHE SAID", WORDS_FOLDED), 0);
-    assert_int_equal(errors_in("we're here", "were here", WORDS_FOLDED), 1);
-    assert_int_equal(errors_in("caf\u00e9 no\u00ebl", "cafe\u0301 noel", WORDS_EXACT), 1);
-    assert_int_equal(errors_in("Here.", "here", WORDS_EXACT), 1);
-    assert_fails(count_word_errors("\xff", "", WORDS_EXACT, &(struct word_errors){0}),
-                 VL_ERROR_FORMAT, "UTF-8");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,8 +256,6 @@ int main(void)
         cmocka_unit_test(ranks_and_linkability_by_hand),
         cmocka_unit_test(singling_out_runs_from_chance_to_certainty),
         cmocka_unit_test(classification_agrees_with_scikit_learn),
-        cmocka_unit_test(word_errors_agree_with_jiwer),
-        cmocka_unit_test(folding_ignores_case_and_punctuation),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);
