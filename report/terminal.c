@@ -225,6 +225,9 @@ vl_status print_results(FILE *stream, struct results *results, const struct ruli
     for (size_t i = 0; i < results->not_tested.count; i++)
         print_item(view, "Not tested\n", i == 0, results->not_tested.items[i]);
     fputs(results->not_tested.count ? "\n" : "", stream);
+    for (size_t i = 0; i < results->overruled.count; i++)
+        print_item(view, "Checks overruled\n", i == 0, results->overruled.items[i]);
+    fputs(results->overruled.count ? "\n" : "", stream);
     print_verdicts(view, WHERE(results->sheets[SHEET_VERDICTS], .group = &everyone));
     print_rulings(view, results, rulings);
     return view->store->failed ? FAIL_MEMORY() : VL_OK;

@@ -111,6 +111,14 @@ void add_not_tested(struct results *results, const char *format, ...)
     va_end(arguments);
 }
 
+void add_overruled(struct results *results, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_sentence(&results->store, &results->overruled, format, arguments);
+    va_end(arguments);
+}
+
 void add_results(struct results *results, const struct results *more)
 {
     results->store.failed |= more->store.failed;

@@ -20,7 +20,8 @@ struct results {
     struct store store;
     struct figures sheets[SHEET_COUNT];
     struct sentences warnings, not_tested;
-    size_t uncorrected; /* the latest differences */
+    struct sentences overruled; /* what the user has chosen to disregard */
+    size_t uncorrected;         /* the latest differences */
 };
 
 /* What figures about one subject share: no value yet, and the status that so many speakers earn. */
@@ -48,6 +49,7 @@ void add_row(struct results *results, enum sheet sheet, struct figure row);
 /* Each is recorded once, however often it is said. */
 PRINTF_LIKE(2) void add_warning(struct results *results, const char *format, ...);
 PRINTF_LIKE(2) void add_not_tested(struct results *results, const char *format, ...);
+PRINTF_LIKE(2) void add_overruled(struct results *results, const char *format, ...);
 
 /* Adds the rows of `more`. */
 void add_results(struct results *results, const struct results *more);

@@ -126,6 +126,8 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
          .list = &sources->corpora[PART_ENROL]},
         {"level", 0, "SYSTEM=LEVEL", "a new pseudo-voice for each utterance or speaker, or fixed",
          .list = &sources->levels},
+        {"trust-output", 0, "SYSTEM", "give it verdicts although its output looks broken",
+         .list = &sources->trusted},
         {"retrained", 0, "SYSTEM=MODEL", "a model that you retrained on that system's speech",
          .list = &sources->retrained},
         {"validation", 0, "SYSTEM=FILE", "that model's labelled scores on its own held-out data",

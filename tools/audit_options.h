@@ -15,7 +15,7 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
 /* As typed. */
 struct source_flags {
 
-    struct string_list corpora[PART_COUNT], levels, validations;
+    struct string_list corpora[PART_COUNT], levels, validations, trusted;
     struct string_list models, retrained, imports[OUTPUT_KINDS], standardised;
 };
 

@@ -156,6 +156,15 @@ static vl_status mark_standardised(struct settings *settings, const char *name)
     return found ? VL_OK : FAIL(VL_ERROR_ARGUMENT, "--standardise: there is no model '%s'", name);
 }
 
+static vl_status mark_trusted(struct settings *settings, const char *name)
+{
+    size_t s = find_system(settings, name);
+    if (s == settings->system_count)
+        return FAIL(VL_ERROR_ARGUMENT, "--trust-output: there is no system '%s'", name);
+    settings->systems[s].trusted = true;
+    return VL_OK;
+}
+
 vl_status parse_sources(struct pool *pool, const struct source_flags *flags,
                         struct settings *settings)
 {
@@ -169,6 +178,8 @@ vl_status parse_sources(struct pool *pool, const struct source_flags *flags,
     TRY(add_system_details(pool, flags, settings));
     for (size_t i = 0; i < flags->standardised.count; i++)
         TRY(mark_standardised(settings, flags->standardised.items[i]));
+    for (size_t i = 0; i < flags->trusted.count; i++)
+        TRY(mark_trusted(settings, flags->trusted.items[i]));
 
     return VL_OK;
 }

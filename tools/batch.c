@@ -83,7 +83,7 @@ vl_status batch_read(struct batch *batch, double min_seconds, struct corpus *cor
                       corpus));
     TRY(corpus_probe(corpus, call->threads, &batch->problems));
     if (batch->problems.errors > 0 && !batch->skip_bad) /* it will stop, so find the rest too */
-        TRY(corpus_check(corpus, min_seconds, call->threads, batch->extract.watcher,
+        TRY(corpus_check(corpus, min_seconds, call->threads, batch->extract.watcher, NULL,
                          &batch->problems));
     return batch_review(batch);
 }

@@ -25,6 +25,7 @@ struct system {
     const char *corpora[PART_COUNT]; /* paths, or NULL */
     enum level level;
     const char *validation; /* the retrained attacker's scores on its own held-out data, or NULL */
+    bool trusted;           /* signs of broken output do not bar a verdict */
 };
 
 struct audit_model {

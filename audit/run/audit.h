@@ -64,6 +64,12 @@ vl_status record_file(struct audit *audit, const char *role, const char *path);
 
 vl_status import_outputs(struct audit *audit, const struct import *import);
 
+/* Each raises a doubt about a system whose output is broken. Contours are by row of their corpus,
+ * and those of the originals may be NULL for PART_FIT. */
+vl_status check_output_audio(struct audit *audit, size_t system, enum part part,
+                             const struct contour *originals, const struct contour *contours);
+vl_status check_output_embeddings(struct audit *audit);
+
 /* Adds the exclusions, the warnings about the set-up, and what was not tested. */
 void add_caveats(struct audit *audit);
 

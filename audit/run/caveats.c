@@ -25,7 +25,7 @@ static void add_problems(struct audit *audit)
     for (size_t i = 0; i < audit->problems->count; i++) {
         const struct problem *problem = &audit->problems->items[i];
         if (problem->severity != PROBLEM_ERROR) {
-            if (++warnings <= MAX_AUDIO_WARNINGS)
+            if (problem->severity == PROBLEM_DOUBT || ++warnings <= MAX_AUDIO_WARNINGS)
                 add_warning(results, "%s", problem->message);
             continue;
         }

@@ -157,7 +157,8 @@ static bool needs_checking(const struct dossier *dossier, size_t system, enum pa
     return false;
 }
 
-static vl_status check_audio(struct audit *audit, size_t system, enum part part)
+static vl_status check_audio(struct audit *audit, size_t system, enum part part,
+                             const struct contour *originals, struct contour *contours)
 {
     struct corpus *corpus = &audit->dossier.corpora[system][part];
     const char *name = part_name(audit, system, part);
@@ -169,12 +170,43 @@ static vl_status check_audio(struct audit *audit, size_t system, enum part part)
 
     ANNOUNCE(audit, "checking %s", name);
     TRY(corpus_check(corpus, min_seconds, audit->dossier.running->threads,
-                     audit->dossier.running->watcher, audit->problems));
+                     audit->dossier.running->watcher, contours, audit->problems));
     if (system != ORIGINAL && part != PART_FIT)
         TRY(corpus_check_changed(original_of(&audit->dossier), corpus, audit->problems));
+    if (system != ORIGINAL && audit->dossier.running->shard.count == 0)
+        TRY(check_output_audio(audit, system, part, originals, contours));
     return record_input(audit, SAY(audit, "audio of %s", name),
                         audit->dossier.settings->systems[system].corpora[part],
                         corpus_digest(corpus));
+}
+
+static void free_contours(struct contour *contours, size_t count)
+{
+    for (size_t i = 0; contours && i < count; i++)
+        contour_free(&contours[i]);
+}
+
+/* The originals come first, and only their contours are kept meanwhile. */
+static vl_status check_all_audio(struct audit *audit)
+{
+    const struct dossier *dossier = &audit->dossier;
+    struct contour *originals = NULL;
+    vl_status status = VL_OK;
+    for (size_t s = 0; s < dossier->settings->system_count; s++) {
+        for (enum part part = 0; status == VL_OK && part < PART_COUNT; part++) {
+            if (!needs_checking(dossier, s, part))
+                continue;
+            size_t count = dossier->corpora[s][part].count;
+            struct contour *contours = POOL_NEW(&audit->pool, struct contour, count);
+            status = contours ? check_audio(audit, s, part, originals, contours) : VL_ERROR_MEMORY;
+            if (s == ORIGINAL && part == PART_TEST)
+                originals = contours;
+            else
+                free_contours(contours, count);
+        }
+    }
+    free_contours(originals, original_of(dossier)->count);
+    return status;
 }
 
 /* Marks an utterance bad in every matched corpus if it is in any. */
@@ -216,10 +248,7 @@ vl_status audit_read(struct audit *audit)
     }
     for (size_t i = 0; i < settings->import_count; i++)
         TRY(import_outputs(audit, &settings->imports[i]));
-    for (size_t s = 0; s < systems; s++)
-        for (enum part part = 0; part < PART_COUNT; part++)
-            if (needs_checking(&audit->dossier, s, part))
-                TRY(check_audio(audit, s, part));
+    TRY(check_all_audio(audit));
     share_exclusions(&audit->dossier);
     return VL_OK;
 }
@@ -300,5 +329,5 @@ vl_status audit_extract(struct audit *audit)
                 if (runs_on(dossier, m, s, part) && is_of_use(dossier, m))
                     TRY(run_model(audit, m, s, part));
     share_exclusions(&audit->dossier);
-    return VL_OK;
+    return audit->dossier.running->shard.count > 0 ? VL_OK : check_output_embeddings(audit);
 }

@@ -68,10 +68,11 @@ static json_t *describe_systems(const struct dossier *dossier)
     json_t *array = json_array();
     for (size_t s = 0; s < dossier->settings->system_count; s++) {
         const struct system *system = &dossier->settings->systems[s];
-        array = append(array, json_pack("{so ss sb sb}", "name", json_text(system->name), "level",
-                                        level_names[system->level], "separate_enrolment",
+        array = append(array, json_pack("{so ss sb sb sb}", "name", json_text(system->name),
+                                        "level", level_names[system->level], "separate_enrolment",
                                         has_separate_enrolment(dossier, s), "separate_fit",
-                                        system->corpora[PART_FIT] != NULL));
+                                        system->corpora[PART_FIT] != NULL, "trusted_output",
+                                        system->trusted));
     }
     return array;
 }
@@ -145,7 +146,7 @@ json_t *audit_record(struct audit *audit)
     struct results *results = &audit->findings.results;
     const struct cohort *cohort = &audit->dossier.cohort;
     /* clang-format off */
-    return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so so}",
+    return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so so so}",
         "format", RESULTS_FORMAT,
         "version", vl_version(),
         "arithmetic", ARITHMETIC_VERSION,
@@ -161,6 +162,7 @@ json_t *audit_record(struct audit *audit)
         "accent_labels", describe_mappings(audit),
         "inputs", describe_inputs(audit),
         "warnings", texts(results->warnings.items, results->warnings.count),
+        "overruled", texts(results->overruled.items, results->overruled.count),
         "not_tested", texts(results->not_tested.items, results->not_tested.count),
         "verdicts", results_json(results, SHEET_VERDICTS),
         "requirements", describe_rulings(results, &audit->rulings));

@@ -56,6 +56,11 @@ static bool is_speech(const struct contour *contour)
     return contour->movement >= LEAST_FOR_SPEECH;
 }
 
+static bool can_tell(const struct contour *original)
+{
+    return is_speech(original) && original->loud_frames >= TELLING_FRAMES;
+}
+
 static double share_kept(const struct contour *original, const struct contour *copy)
 {
     size_t kept = is_speech(original) ? copy->loud_frames : copy->frames;
@@ -110,7 +115,7 @@ static vl_status seek_source(struct pool *pool, const struct comparison *all, si
         const struct utterance *other = all->by_duration[n];
         const struct contour *contour =
             &all->originals.contours[other - all->originals.corpus->utterances];
-        if (contour->loud_frames < TELLING_FRAMES)
+        if (!can_tell(contour))
             continue;
         struct rhythm rhythm;
         TRY(rhythm_of(pool, contour, &rhythm));
@@ -129,7 +134,7 @@ static vl_status compare(struct pool *pool, const struct comparison *all, size_t
     const struct contour *copy = &all->copies.contours[row];
     struct fault *fault = &all->faults[row];
     *fault = plain_fault(original, copy);
-    if (fault->kind || !is_speech(original) || original->loud_frames < TELLING_FRAMES)
+    if (fault->kind || !can_tell(original))
         return VL_OK;
 
     struct rhythm before, after;
@@ -275,6 +280,10 @@ vl_status check_copies(struct pool *pool, struct recordings originals, struct re
     if (status == VL_OK)
         status = sum_up_faults(pool, copies.corpus, all.faults, damage);
     pool_free(&scratch);
+    size_t telling = 0;
+    for (size_t row = 0; row < all.count; row++)
+        telling += can_tell(&originals.contours[row]);
+    damage->unchecked = 2 * telling < all.count;
     return status;
 }
 

@@ -11,6 +11,7 @@
 struct damage {
     const char *account; /* such as "9 of 40 files are cut short (worst: ...)"; NULL if none */
     bool material;       /* it is enough to mislead about the corpus, a group or a speaker */
+    bool unchecked;      /* most originals are too short, or unlike speech, to be followed */
 };
 
 /* A corpus whose audio has been checked. */

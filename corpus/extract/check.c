@@ -52,20 +52,29 @@ vl_status utterance_load(struct utterance *utterance, double min_seconds, struct
     return VL_OK;
 }
 
+struct checking {
+    const struct corpus *corpus;
+    double min_seconds;
+    struct contour *contours;
+};
+
 static enum outcome check_one(void *job, struct utterance *utterance, int thread)
 {
     (void)thread;
+    const struct checking *checking = job;
     struct audio audio;
-    vl_status status = utterance_load(utterance, *(const double *)job, &audio);
+    vl_status status = utterance_load(utterance, checking->min_seconds, &audio);
     if (status != VL_OK)
         return outcome_of(status);
     size_t clipped = 0;
     for (size_t i = 0; i < audio.count; i++)
         clipped += fabsf(audio.samples[i]) >= FULL_SCALE;
     double share = (double)clipped / (double)audio.count;
+    if (checking->contours)
+        status = contour_of(&audio, &checking->contours[utterance - checking->corpus->utterances]);
     audio_free(&audio);
-    if (share <= MAX_CLIPPED_SHARE)
-        return OUTCOME_DONE;
+    if (status != VL_OK || share <= MAX_CLIPPED_SHARE)
+        return outcome_of(status);
     set_message("%s: clipping: %.1f%% of its samples are at full scale", utterance_name(utterance),
                 100 * share);
     return OUTCOME_SUSPECT;
@@ -100,9 +109,10 @@ static vl_status note_repeats(struct corpus *corpus, struct problems *problems)
 }
 
 vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
-                       struct watcher watcher, struct problems *problems)
+                       struct watcher watcher, struct contour *contours, struct problems *problems)
 {
-    TRY(sweep_corpus(corpus, threads, check_one, &min_seconds, watcher, problems));
+    struct checking checking = {corpus, min_seconds, contours};
+    TRY(sweep_corpus(corpus, threads, check_one, &checking, watcher, problems));
     return note_repeats(corpus, problems);
 }
 

@@ -2,6 +2,7 @@
 #ifndef CORPUS_EXTRACT_CHECK_H
 #define CORPUS_EXTRACT_CHECK_H
 
+#include "corpus/extract/contour.h"
 #include "corpus/read/corpus.h"
 
 /* Told how far a long job is, from 0 to 1, by one thread at a time. `report` may be NULL. */
@@ -16,9 +17,10 @@ vl_status utterance_load(struct utterance *utterance, double min_seconds, struct
 
 /* Decodes every utterance, and sets its `seconds` and `digest`. Missing, damaged, truncated,
  * silent and non-finite audio is an error, as is any under `min_seconds` (the largest of the
- * models'). Clipping is a warning, and so is the same audio under two ids. */
+ * models'). Clipping is a warning, and so is the same audio under two ids. Fills `contours`,
+ * [corpus.count] and zeroed, unless it is NULL; the caller frees each either way. */
 vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
-                       struct watcher watcher, struct problems *problems);
+                       struct watcher watcher, struct contour *contours, struct problems *problems);
 
 /* Reads only the headers: sets `seconds` where it is unknown, and finds the faults that show there.
  */

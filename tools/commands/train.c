@@ -78,7 +78,7 @@ static vl_status read_and_train(struct batch *batch, struct training training,
     TRY(require_trainable(training.start));
     TRY(corpus_read(call->operands.items[0], &batch->corpus, &batch->problems, corpus));
     TRY(corpus_check(corpus, model_info(training.start)->min_seconds, call->threads,
-                     batch->extract.watcher, &batch->problems));
+                     batch->extract.watcher, NULL, &batch->problems));
     TRY(batch_finish(batch, corpus));
 
     struct logbook log = {.display.batch = batch};
