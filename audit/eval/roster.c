@@ -1,6 +1,7 @@
 #include "audit/eval/eval.h"
 
 #include "base/table.h"
+#include "corpus/extract/ids.h"
 
 #include <string.h>
 
@@ -20,9 +21,8 @@ static const struct speaker *speaker_in_id(const struct speaker_table *table, ch
 }
 
 static const char *name_speaker(struct pool *pool, const struct speaker_table *table,
-                                const struct keyed_list *utt2spk, const char *id)
+                                const struct entry *entry, const char *id)
 {
-    const struct entry *entry = utt2spk->count ? keyed_list_find(utt2spk, id) : NULL;
     char *copy = pool_strdup(pool, id);
     if (!copy)
         return NULL;
@@ -32,6 +32,27 @@ static const char *name_speaker(struct pool *pool, const struct speaker_table *t
     if (speaker || mapped)
         return speaker ? speaker->id : entry->value;
     return pool_strndup(pool, id, 1 + strcspn(id + 1, "/")); /* as bt4vt does */
+}
+
+static vl_status name_speakers(struct pool *pool, const struct speaker_table *table,
+                               const struct keyed_list *utt2spk, const struct names *ids,
+                               const char **names)
+{
+    const char **keys = POOL_NEW(pool, const char *, utt2spk->count);
+    uint32_t *matches = POOL_NEW(pool, uint32_t, ids->count);
+    if (!keys || !matches)
+        return VL_ERROR_MEMORY;
+    for (size_t i = 0; i < utt2spk->count; i++) { /* a repeated line counts once */
+        const char *key = utt2spk->entries[i].key;
+        keys[i] = i > 0 && strcmp(key, utt2spk->entries[i - 1].key) == 0 ? "" : key;
+    }
+    TRY(match_ids(ids->items, ids->count, keys, utt2spk->count, matches));
+    for (size_t i = 0; i < ids->count; i++) {
+        const struct entry *entry = is_matched(matches[i]) ? &utt2spk->entries[matches[i]] : NULL;
+        if (!(names[i] = name_speaker(pool, table, entry, ids->items[i])))
+            return VL_ERROR_MEMORY;
+    }
+    return VL_OK;
 }
 
 static vl_status count_unlisted(struct pool *pool, const struct eval_settings *settings,
@@ -74,11 +95,7 @@ vl_status roster_read(struct pool *pool, const struct eval_settings *settings,
     const char **names = POOL_NEW(pool, const char *, list->ids.count);
     if (!names)
         return VL_ERROR_MEMORY;
-    for (size_t i = 0; i < list->ids.count; i++) {
-        names[i] = name_speaker(pool, &roster->table, &utt2spk, list->ids.items[i]);
-        if (!names[i])
-            return VL_ERROR_MEMORY;
-    }
+    TRY(name_speakers(pool, &roster->table, &utt2spk, &list->ids, names));
     TRY(labels_from(pool, names, list->ids.count, &roster->speaker));
 
     /* Refuse a target with two speakers: utterance ids read as speakers make intervals too narrow.

@@ -5,7 +5,7 @@
 #include "base/table.h"
 
 /* Names of utterances, for is_one_of. */
-#define NAME_COLUMN UTTERANCE_COLUMN "|" PATH_COLUMN "|audio_filepath|key|name|clip|segment_id"
+#define NAME_COLUMN UTTERANCE_COLUMN "|" PATH_COLUMN "|key|name|clip|segment_id"
 
 /* Whether `name` or any word of it, between underscores, is one of `words`. */
 bool heading_mentions(const char *name, const char *words);

@@ -13,7 +13,8 @@ enum role { ROLE_OUTPUT, ROLE_EITHER, ROLE_UNKNOWN, ROLE_TRUTH, ROLE_ID, ROLE_AS
 #define OUTPUT_WORDS                                                                               \
     "pred|preds|predicted|prediction|predictions|hyp|hyps|hypothesis|hypotheses|asr|output|"       \
     "decoded|recognised|recognized|estimated"
-#define TRUTH_WORDS "ref|refs|reference|references|truth|true|groundtruth|gt|gold|target|actual"
+#define TRUTH_WORDS                                                                                \
+    "ref|refs|reference|references|truth|true|groundtruth|gt|gold|target|actual|expected"
 #define SCORE_WORDS "prob|probability|score|conf|confidence|logprob|wer|cer|correct"
 
 static const struct {
@@ -27,17 +28,25 @@ static const struct {
 
 /* ---- Finding the header ---- */
 
+/* The last word says what a column is: `model_output` is an output, and `asr_model` a model. */
+static bool is_aside(enum text_kind kind, const char *name)
+{
+    const char *last = strrchr(name, '_') ? strrchr(name, '_') + 1 : name;
+    return describes_utterance(name) || describes_utterance(last) ||
+           is_one_of(last, "id|ids|file|path|time|tokens") || heading_mentions(name, SCORE_WORDS) ||
+           is_one_of(last, KINDS[kind == TEXT_LABEL ? TEXT_TRANSCRIPT : TEXT_LABEL].either);
+}
+
 static enum role role_named(enum text_kind kind, const char *name)
 {
     if (is_one_of(name, NAME_COLUMN))
         return ROLE_ID;
-    if (describes_utterance(name) || heading_mentions(name, SCORE_WORDS) ||
-        is_one_of(name, KINDS[kind == TEXT_LABEL ? TEXT_TRANSCRIPT : TEXT_LABEL].either))
+    if (is_aside(kind, name))
         return ROLE_ASIDE;
-    if (heading_mentions(name, OUTPUT_WORDS))
-        return ROLE_OUTPUT;
     if (heading_mentions(name, TRUTH_WORDS))
         return ROLE_TRUTH;
+    if (heading_mentions(name, OUTPUT_WORDS))
+        return ROLE_OUTPUT;
     return is_one_of(name, KINDS[kind].either) ? ROLE_EITHER : ROLE_UNKNOWN;
 }
 
@@ -57,7 +66,7 @@ static vl_status try_header(const struct text_reader *reader, size_t index, stru
     size_t count = split_fields(line, header->separator, cells, MAX_COLUMNS), score = 0;
     if (count < 2 || count > MAX_COLUMNS)
         return VL_OK;
-    bool several_words = strchr(cells[0], ' ') != NULL;
+    bool is_title_or_id = strpbrk(cells[0], " 0123456789") != NULL;
     for (size_t i = 0; i < count; i++) {
         bool is_prose = strchr(cells[i], ' ') != strrchr(cells[i], ' ');
         cells[i] = column_name(cells[i]);
@@ -68,7 +77,7 @@ static vl_status try_header(const struct text_reader *reader, size_t index, stru
         index + 1 < reader->sample_count && strchr(reader->sample[index + 1], header->separator);
     if (header->separator == ' '
             ? first != ROLE_ID || score < 2
-            : (several_words && first == ROLE_UNKNOWN) || (!has_rows && first != ROLE_ID))
+            : (is_title_or_id && first == ROLE_UNKNOWN) || (!has_rows && first != ROLE_ID))
         return VL_OK;
     header->score = score;
     for (size_t i = 0; header->names && i < count; i++)

@@ -211,6 +211,21 @@ static vl_status read_listing(const struct text_reader *reader)
     return status;
 }
 
+/* The wrong file or column gives a WER of 0 or of 100%. */
+static vl_status warn_of_extremes(const struct text_reader *reader)
+{
+    const struct texts *texts = reader->texts;
+    size_t empty = 0;
+    while (empty < texts->count && !*texts->values[empty])
+        empty++;
+    if (empty < texts->count && (texts->count < TOO_GOOD || !texts_are_the_truth(reader)))
+        return VL_OK;
+    return problems_add(reader->problems, PROBLEM_WARNING,
+                        "%s: every transcript is %s; is this the recogniser's output?",
+                        reader->path,
+                        empty == texts->count ? "empty" : "its reference, to the letter");
+}
+
 vl_status texts_read(struct pool *pool, const char *path, enum text_kind kind,
                      const struct corpus *corpus, struct problems *problems, struct texts *texts)
 {
@@ -223,10 +238,7 @@ vl_status texts_read(struct pool *pool, const char *path, enum text_kind kind,
     TRY(text_table_read(&reader, &has_header));
     if (!has_header)
         TRY(read_listing(&reader));
-    if (kind == TEXT_LABEL || texts->count < TOO_GOOD || !texts_are_the_truth(&reader))
-        return VL_OK;
-    return problems_add(problems, PROBLEM_WARNING,
-                        "%s: every transcript is its reference, to the letter; is this the "
-                        "recogniser's output?",
-                        path);
+    if (texts->count == 0)
+        return FAIL(VL_ERROR_FORMAT, "%s: it has no rows", path);
+    return kind == TEXT_TRANSCRIPT ? warn_of_extremes(&reader) : VL_OK;
 }

@@ -153,4 +153,6 @@ test_takes_speakers_from_utt2spk() {
     cut -d ' ' -f 1,2 scores | tr ' ' '\n' | sort -u | awk -F / '{ print $1 "x" $2, $1 }' >utt2spk
     same "$(voxleak eval joined --utt2spk utt2spk --json)" \
         "$(voxleak eval scores --speakers speakers.csv --json)"
+    sed 's/.wav//; s|^|dev/|; 1p' utt2spk >respelt
+    same "$(voxleak eval joined --utt2spk respelt --json)" "$(voxleak eval joined --utt2spk utt2spk --json)"
 }

@@ -44,6 +44,7 @@ test_transcripts_are_found_under_any_header() {
     table 'id;path;ASR output;confidence' "#;/anon/@.wav;$HEARD;0,9" && wer_is 0.333333
     table 'utt duration hyp' "@ 2.5 $HEARD" && wer_is 0.333333
     table '' "@,$HEARD" && wer_is 0.333333
+    table 'u9\tthe truth' "@\t$HEARD" && wer_is 0.333333
     table 'u9 id text name' "@ $HEARD" && wer_is 0.333333
 }
 
@@ -70,6 +71,9 @@ test_the_truth_is_not_taken_for_the_output() {
     for header in id,label,pred id,y_true,y_pred id,accent,label 'id,label,Predicted Accent'; do
         table "$header" '@,Zone %,Zone 1' && war_is 0.5
     done
+    table id,text,predicted_language,asr_model "@,$HEARD,en,small" && wer_is 0.333333
+    table id,expected_output,model_output "@,$SAID,$HEARD" && wer_is 0.333333
+    table id,pred_text,pred_id,label "@,$HEARD,#,Zone 1" && war_is 0.5
     table id,label,pred_prob,pred '@,Zone %,0.#,Zone 1' && war_is 0.5
 
     table id,text,w2v "@,$SAID,$HEARD"
@@ -84,7 +88,12 @@ test_the_truth_is_not_taken_for_the_output() {
     exits 1 '3 columns, and no header' imported predictions
 }
 
-test_references_given_as_transcripts_are_noticed() {
+test_the_wrong_file_is_noticed() {
+    corpus
+    table id,text,hyp "@,$SAID,"
+    exits 0 'every transcript is empty' imported transcripts
+    echo id,hyp >file
+    exits 1 'file: it has no rows' imported transcripts
     { echo utt,speaker,text && seq 60 | awk '{ print "u" $1 ",s" $1 % 6 ",word " $1 }'; } >corpus.csv
     FILE=corpus.csv exits 0 'every transcript is its reference' imported transcripts
 }
