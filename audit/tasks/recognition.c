@@ -87,10 +87,9 @@ static vl_status add_rate(const struct recognition *recognition, struct error_co
 static vl_status hear(struct recognition *recognition, size_t system, size_t model)
 {
     const struct dossier *dossier = recognition->dossier;
-    const char *missing = recognition->unfit;
-    if (!missing && !evidence_of(dossier, model, system, PART_TEST)->transcripts)
-        missing = kinds[OUTPUT_TRANSCRIPTS].no_output;
-    if (missing) {
+    if (recognition->unfit || !evidence_of(dossier, model, system, PART_TEST)->transcripts) {
+        const char *missing =
+            recognition->unfit ? recognition->unfit : kinds[OUTPUT_TRANSCRIPTS].no_output;
         add_missing(recognition->results, plain_subject(dossier, system, model, recognition->task),
                     text_units[recognition->unit].rate, missing);
         return VL_OK;

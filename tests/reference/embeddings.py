@@ -18,6 +18,6 @@ kaldiio.save_ark(str(folder / "float.ark"), vectors)
 kaldiio.save_ark(str(folder / "text.ark"), vectors, text=True)
 kaldiio.save_ark(str(folder / "double-rows.ark"), dict(zip(ids, matrix[:, None], strict=True)))
 
-with contextlib.chdir(folder), open("both.scp", "w", encoding="utf-8") as scp:
+with contextlib.chdir(folder), Path("both.scp").open("w", encoding="utf-8") as scp:
     kaldiio.save_ark("both.1.ark", {ids[0]: vectors[ids[0]]}, scp=scp)
     kaldiio.save_ark("both.2.ark", {ids[1]: vectors[ids[1]]}, scp=scp, text=True)
