@@ -47,7 +47,7 @@ bool has_extension(const char *path, const char *extensions)
 
 bool has_audio_extension(const char *path)
 {
-    /* The last few cannot be decoded. They are listed so as to be refused, and not overlooked. */
-    return has_extension(path, ".wav|.flac|.mp3|.ogg|.oga|.opus|.sph|.nist|.aif|.aiff|.aifc|.au|"
-                               ".caf|.w64|.rf64|.m4a|.aac|.wma|.webm|.amr");
+    return has_extension(path, ".wav|.wave|.flac|.mp3|.mp2|.ogg|.oga|.opus|.sph|.nist|.aif|.aiff|"
+                               ".aifc|.au|.caf|.w64|.rf64|.m4a|.m4b|.aac|.wma|.webm|.weba|.mka|"
+                               ".amr|.awb|.3ga|.spx|.ac3|.wv|" VIDEO_EXTENSIONS);
 }

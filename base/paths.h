@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+#define VIDEO_EXTENSIONS                                                                           \
+    ".mp4|.m4v|.mov|.3gp|.mkv|.avi|.wmv|.asf|.flv|.ogv|.mpg|.mpeg|.ts|.mts|.m2ts"
+
 bool holds_file(const char *folder, const char *name);
 
 /* The ending of a path's last part, dot included; "" at the path's end if it has none. */

@@ -117,7 +117,8 @@ VL_API void vl_context_observe(vl_context *context, vl_observer *observer, void 
  * by max_seconds is not a failure. The samples are not kept. */
 VL_API vl_status vl_run(vl_context *context, const float *samples, size_t count, int rate);
 
-/* The same on a WAV, FLAC, MP3, Ogg or NIST SPHERE file. Channels are averaged. */
+/* The same on a WAV, FLAC, MP3, Ogg or NIST SPHERE file. Channels are averaged. For M4A, WebM,
+ * video and the like, it runs the ffmpeg program on the PATH and waits for it to end. */
 VL_API vl_status vl_run_file(vl_context *context, const char *path);
 
 /* The results of the latest run, owned by the context and valid until its next run. Each is NULL

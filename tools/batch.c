@@ -1,7 +1,10 @@
 #include "tools/batch.h"
 
+#include "nn/audio/channels.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_SHARDS = 100000, MAX_WARNINGS_SHOWN = 20 };
 
@@ -14,6 +17,19 @@ static vl_status parse_shard(const char *text, struct shard *shard)
                     "--shard takes I/N, with I from 1 to N and N at most %d, not '%s'", MAX_SHARDS,
                     text);
     *shard = (struct shard){(int)index, (int)count};
+    return VL_OK;
+}
+
+static vl_status parse_channel_flag(const char *text, int *channel)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (strlen(text) == 1 && strchr("AaBb", *text))
+        number = strchr("Aa", *text) ? 1 : 2;
+    else if (*end || number < 1 || number > MAX_CHANNELS)
+        return FAIL(VL_ERROR_ARGUMENT, "--channel takes a number from 1, or A or B, not '%s'",
+                    text);
+    *channel = (int)number;
     return VL_OK;
 }
 
@@ -31,6 +47,8 @@ vl_status batch_begin(const struct call *call, struct batch *batch)
     batch->extract.watcher = (struct watcher){show_progress, &batch->progress};
     if (batch->extract.max_seconds < 0)
         return FAIL(VL_ERROR_ARGUMENT, "--max-seconds takes a positive number, or inf");
+    if (batch->channel)
+        TRY(parse_channel_flag(batch->channel, &batch->corpus.channel));
     if (batch->shard && batch->extract.no_cache)
         return FAIL(VL_ERROR_ARGUMENT, "--shard fills the cache, so it cannot go with --no-cache");
     return batch->shard ? parse_shard(batch->shard, &batch->extract.shard) : VL_OK;

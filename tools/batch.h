@@ -21,7 +21,7 @@ struct batch {
     bool skip_bad;
 
     const struct call *call;
-    const char *shard; /* as typed */
+    const char *shard, *channel; /* as typed */
     struct progress progress;
 };
 
@@ -31,10 +31,14 @@ struct batch {
     {"allow-pipes", 0, NULL, "run the shell commands in a wav.scp",                                \
      .on = &(batch).corpus.allow_pipes},                                                           \
     {"data-root", 0, "DIR", "where a manifest's audio is (default: beside it)",                    \
-     .text = &(batch).corpus.data_root}
+     .text = &(batch).corpus.data_root},                                                           \
+    {"channel", 0, "N", "use this channel, from 1 or A (default: their average)",                  \
+     .text = &(batch).channel}
 #define MODEL_FLAGS(batch)                                                                         \
     {"max-seconds", 0, "S", "use the first S seconds, or inf (default: 20 for w-nt, else inf)",    \
      .number = &(batch).extract.max_seconds},                                                      \
+    {"speech-only", 0, NULL, "drop long pauses and line noise before the model runs",              \
+     .on = &(batch).corpus.speech_only},                                                           \
     {"no-cache", 0, NULL, "neither read nor write the cache", .on = &(batch).extract.no_cache}
 #define SHARD_FLAG(batch)                                                                          \
     {"shard", 0, "I/N", "only fill the cache, with part I of N (from 1)", .text = &(batch).shard}

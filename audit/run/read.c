@@ -2,6 +2,7 @@
 #include "audit/run/audit.h"
 
 #include "audit/trials/trials.h"
+#include "corpus/extract/remarks.h"
 #include "models/model.h"
 
 #include <string.h>
@@ -171,8 +172,11 @@ static vl_status check_audio(struct audit *audit, size_t system, enum part part,
     ANNOUNCE(audit, "checking %s", name);
     TRY(corpus_check(corpus, min_seconds, audit->dossier.running->threads,
                      audit->dossier.running->watcher, contours, audit->problems));
-    if (system != ORIGINAL && part != PART_FIT)
+    TRY(corpus_tell_pauses(corpus, audit->problems));
+    if (system != ORIGINAL && part != PART_FIT) {
         TRY(corpus_check_changed(original_of(&audit->dossier), corpus, audit->problems));
+        TRY(corpus_compare_selections(original_of(&audit->dossier), corpus, audit->problems));
+    }
     if (system != ORIGINAL && audit->dossier.running->shard.count == 0)
         TRY(check_output_audio(audit, system, part, originals, contours));
     return record_input(audit, SAY(audit, "audio of %s", name),

@@ -34,12 +34,13 @@ static const char *pairs_of(const struct dossier *dossier)
     return sampled ? "sampled" : pairs_names[settings->pairs];
 }
 
-static json_t *describe_settings(const struct dossier *dossier)
+static json_t *describe_settings(const struct dossier *dossier,
+                                 const struct corpus_options *reading)
 {
     const struct settings *settings = dossier->settings;
     const struct trial_rules *rules = &settings->rules;
     /* clang-format off */
-    return json_pack("{ss sI ss sb sb sb sb sI sI sI ss sI ss sb sb ss so sI sI}",
+    return json_pack("{ss sI ss sb sb sb sb sI sI sI ss sI ss sb sb ss so so sb sI sI}",
         "pairs", pairs_of(dossier),
         "pairs_per_class", (json_int_t)(settings->quota + dossier->plans[TRAIT_SPEAKER].quota),
         "impostors", impostors_names[rules->impostors],
@@ -58,6 +59,8 @@ static json_t *describe_settings(const struct dossier *dossier)
         "words", words_names[settings->words],
         "max_seconds", isinf(dossier->running->max_seconds) ? json_text("inf")
                                                           : number(dossier->running->max_seconds),
+        "channel", reading->channel ? json_integer(reading->channel) : json_null(),
+        "speech_only", reading->speech_only,
         "replicates", (json_int_t)settings->replicates,
         "seed", (json_int_t)settings->seed);
     /* clang-format on */
@@ -152,7 +155,7 @@ json_t *audit_record(struct audit *audit)
         "arithmetic", ARITHMETIC_VERSION,
         "precision", precision_name(settings->precision),
         "command", texts(settings->arguments, settings->argument_count),
-        "settings", describe_settings(&audit->dossier),
+        "settings", describe_settings(&audit->dossier, audit->reading),
         "corpus", "utterances", (json_int_t)cohort->count,
                   "speakers", (json_int_t)cohort->speaker.count,
                   "excluded", (json_int_t)(cohort->corpus->count - cohort->count),

@@ -5,6 +5,7 @@
 #include "base/lines.h"
 #include "base/paths.h"
 #include "corpus/anonymise/mcadams.h"
+#include "corpus/extract/remarks.h"
 #include "corpus/extract/sweep.h"
 #include "corpus/read/unfinished.h"
 
@@ -187,5 +188,5 @@ vl_status anonymise(const struct anonymiser *anonymiser, struct corpus *corpus, 
     }
     pool_free(&planned.pool);
     pool_free(&written.pool);
-    return status;
+    return status == VL_OK ? corpus_tell_remarks(corpus, problems) : status;
 }

@@ -1,6 +1,8 @@
 #include "corpus/extract/check.h"
 
+#include "corpus/extract/remarks.h"
 #include "corpus/extract/sweep.h"
+#include "nn/audio/speech.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,18 +40,40 @@ static struct digest audio_digest(const struct audio *audio)
     return digest_finish(&hash);
 }
 
-vl_status utterance_load(struct utterance *utterance, double min_seconds, struct audio *audio)
+/* This and the next leave the audio for the caller to free, even after a failure. */
+static vl_status load_as_recorded(struct utterance *utterance, double min_seconds,
+                                  struct audio *audio)
 {
     TRY(utterance_audio(utterance, audio));
     vl_status status = check_samples(audio, min_seconds);
-    if (status != VL_OK) {
-        audio_free(audio);
-        return blame(utterance_name(utterance), status);
-    }
+    if (status != VL_OK && audio->remarks & AUDIO_CHANNELS_CANCEL)
+        set_message("%s, as its channels cancel; choose one with --channel N", vl_last_error());
+    TRY(blame(utterance_name(utterance), status));
     utterance->seconds = (double)audio->count / audio->rate;
     utterance->rate = audio->rate;
+    utterance->remarks = audio->remarks;
+    return VL_OK;
+}
+
+/* The digest is of what a model gets, so the cache tells apart each channel and --speech-only. */
+static vl_status prepare_for_model(struct utterance *utterance, struct audio *audio)
+{
+    if (utterance->speech_only) {
+        TRY(drop_pauses(audio));
+        utterance->speech_seconds = (double)audio->count / audio->rate;
+    }
     utterance->digest = audio_digest(audio);
     return VL_OK;
+}
+
+vl_status utterance_load(struct utterance *utterance, double min_seconds, struct audio *audio)
+{
+    vl_status status = load_as_recorded(utterance, min_seconds, audio);
+    if (status == VL_OK)
+        status = prepare_for_model(utterance, audio);
+    if (status != VL_OK)
+        audio_free(audio);
+    return status;
 }
 
 struct checking {
@@ -58,20 +82,35 @@ struct checking {
     struct contour *contours;
 };
 
+static double clipped_share(const struct audio *audio)
+{
+    size_t clipped = 0;
+    for (size_t i = 0; i < audio->count; i++)
+        clipped += fabsf(audio->samples[i]) >= FULL_SCALE;
+    return (double)clipped / (double)audio->count;
+}
+
+static vl_status examine(const struct checking *checking, struct utterance *utterance,
+                         struct audio *audio, double *clipped)
+{
+    TRY(load_as_recorded(utterance, checking->min_seconds, audio));
+    *clipped = clipped_share(audio);
+    if (checking->contours)
+        TRY(contour_of(audio, &checking->contours[utterance - checking->corpus->utterances]));
+    if (!utterance->speech_only) {
+        size_t speech;
+        TRY(count_speech(audio, &speech));
+        utterance->speech_seconds = (double)speech / audio->rate;
+    }
+    return prepare_for_model(utterance, audio);
+}
+
 static enum outcome check_one(void *job, struct utterance *utterance, int thread)
 {
     (void)thread;
-    const struct checking *checking = job;
     struct audio audio;
-    vl_status status = utterance_load(utterance, checking->min_seconds, &audio);
-    if (status != VL_OK)
-        return outcome_of(status);
-    size_t clipped = 0;
-    for (size_t i = 0; i < audio.count; i++)
-        clipped += fabsf(audio.samples[i]) >= FULL_SCALE;
-    double share = (double)clipped / (double)audio.count;
-    if (checking->contours)
-        status = contour_of(&audio, &checking->contours[utterance - checking->corpus->utterances]);
+    double share = 0;
+    vl_status status = examine(job, utterance, &audio, &share);
     audio_free(&audio);
     if (status != VL_OK || share <= MAX_CLIPPED_SHARE)
         return outcome_of(status);
@@ -113,6 +152,7 @@ vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
 {
     struct checking checking = {corpus, min_seconds, contours};
     TRY(sweep_corpus(corpus, threads, check_one, &checking, watcher, problems));
+    TRY(corpus_tell_remarks(corpus, problems));
     return note_repeats(corpus, problems);
 }
 

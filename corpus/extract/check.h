@@ -11,8 +11,9 @@ struct watcher {
     void *user;
 };
 
-/* Decodes an utterance and sets its `seconds` and `digest`. Refuses audio that is not finite, is
- * under `min_seconds`, or is silent: never further than -80 dBFS from one level. */
+/* Decodes an utterance as a model gets it, which under `speech_only` is without its long pauses,
+ * and sets its `seconds` and `digest`. Refuses audio that is not finite, is under `min_seconds`, or
+ * is silent: never further than -80 dBFS from one level. */
 vl_status utterance_load(struct utterance *utterance, double min_seconds, struct audio *audio);
 
 /* Decodes every utterance, and sets its `seconds` and `digest`. Missing, damaged, truncated,

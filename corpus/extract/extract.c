@@ -2,6 +2,7 @@
 
 #include "corpus/extract/cache.h"
 #include "corpus/extract/plan.h"
+#include "corpus/extract/remarks.h"
 #include "corpus/extract/sweep.h"
 #include "models/model.h"
 #include "models/waveform.h"
@@ -62,10 +63,15 @@ static vl_status run_model(struct extraction *run, int thread, const struct audi
     return *transcript ? VL_OK : FAIL_MEMORY();
 }
 
+static bool is_cut(const struct extraction *run, const struct utterance *utterance)
+{
+    return (utterance->speech_only ? utterance->speech_seconds : utterance->seconds) >
+           run->max_seconds;
+}
+
 static struct digest key_of(const struct extraction *run, const struct utterance *utterance)
 {
-    return cache_key(&utterance->digest,
-                     utterance->seconds > run->max_seconds ? run->max_seconds : INFINITY,
+    return cache_key(&utterance->digest, is_cut(run, utterance) ? run->max_seconds : INFINITY,
                      model_info(run->model)->resamples_at_hq && utterance->rate != MODEL_RATE);
 }
 
@@ -201,11 +207,12 @@ static vl_status prepare(struct extraction *run, struct problems *problems)
 
 static vl_status add_notices(const struct extraction *run, struct problems *problems)
 {
+    TRY(corpus_tell_remarks(run->corpus, problems));
     size_t cut = 0;
     const char *example = NULL;
     for (size_t i = 0; i < run->corpus->count; i++) {
         const struct utterance *utterance = &run->corpus->utterances[i];
-        if (run->chosen[i] && !utterance->bad && utterance->seconds > run->max_seconds && !cut++)
+        if (run->chosen[i] && !utterance->bad && is_cut(run, utterance) && !cut++)
             example = utterance_name(utterance);
     }
     if (cut > 0)

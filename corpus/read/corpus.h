@@ -20,16 +20,19 @@ struct utterance {
     const char *command;      /* a wav.scp pipe, under --allow-pipes */
     const struct audio *held; /* what came on standard input; `path` then only names it */
     struct segment segment;
+    bool speech_only;  /* utterance_load drops its long pauses */
     const char *place; /* its path within the corpus, without the extension; else its id */
 
     const char *list; /* the file that lists it, or NULL if it was found in a folder */
     size_t line;
 
-    bool wordless;        /* a transcript lists it with no words */
-    bool bad;             /* it has a PROBLEM_ERROR, and later steps pass over it */
-    double seconds;       /* 0 until its audio has been looked at */
-    int rate;             /* 0 until it has been loaded */
-    struct digest digest; /* of its rate and samples; "" until corpus_check */
+    bool wordless;         /* a transcript lists it with no words */
+    bool bad;              /* it has a PROBLEM_ERROR, and later steps pass over it */
+    double seconds;        /* 0 until its audio has been looked at */
+    double speech_seconds; /* of those, less long pauses; 0 until they have been looked for */
+    unsigned remarks;      /* as in struct audio; 0 until it has been loaded */
+    int rate;              /* 0 until it has been loaded */
+    struct digest digest;  /* of its rate and samples; "" until corpus_check */
 };
 
 struct corpus {
@@ -38,13 +41,16 @@ struct corpus {
     struct utterance *utterances;
     size_t count;
     struct attributes attributes;
+    unsigned remarks_told; /* by corpus_tell_remarks */
 };
 
 struct corpus_options {
     bool allow_pipes;      /* run wav.scp commands that do more than decode one file */
     const char *data_root; /* for $data_root in a manifest; NULL takes the manifest's folder */
-    bool is_system;        /* a system's speech: `data_root` is only for what is not beside it */
-    bool audio_only;       /* its speakers will not be used, so doubts about them go unsaid */
+    int channel;           /* from 1, for each utterance that lists none; 0 for no choice */
+    bool speech_only;
+    bool is_system;  /* a system's speech: `data_root` is only for what is not beside it */
+    bool audio_only; /* its speakers will not be used, so doubts about them go unsaid */
 };
 
 /* Reads a manifest, a Kaldi folder, a folder of audio (LibriSpeech, VCTK and TIMIT with their
@@ -81,7 +87,8 @@ vl_status utterance_problem(const struct corpus *corpus, struct utterance *utter
                             struct problems *problems, enum severity severity, const char *format,
                             ...);
 
-/* Decodes an utterance from whichever source it has. Safe on several threads. */
+/* Decodes an utterance as it was recorded, pauses and all, from whichever source it has. Safe on
+ * several threads. */
 vl_status utterance_audio(const struct utterance *utterance, struct audio *audio);
 
 /* Whether two parts of one recording share a moment, or a channel. */

@@ -22,6 +22,10 @@
 /* These could also name a person, so they count only above other folders. */
 #define WRAPPERS_OF_FOLDERS WRAPPERS "|data|recordings|training|testing|dev|val|evaluation"
 
+#define UNDECODABLE_EXTENSIONS                                                                     \
+    ".raw|.pcm|.sln|.ul|.ulaw|.al|.alaw|.gsm|.g722|.g729|.vox|.shn|.wv1|.wv2|.ape|.dss|.ds2|."     \
+    "silk|.ra|.rm"
+
 enum { MAX_TABLE_DEPTH = 3 };
 
 struct walk {
@@ -30,6 +34,10 @@ struct walk {
     const char *speaker_table; /* the name that the published layout gives it, or NULL */
     struct keyed_list chapter; /* LibriSpeech's latest transcripts */
     size_t second_microphones;
+    struct left_out {
+        size_t count;
+        const char *first;
+    } undecodable, videos;
     const char *nested;    /* the first place that has more folders below its speaker's */
     const char *unclaimed; /* the first that has folders, none of which is a speaker */
 };
@@ -210,6 +218,40 @@ static vl_status add_file(struct walk *walk, const FTSENT *entry)
                                  : label_by_folder(walk, utterance);
 }
 
+/* A video beside the audio that was taken from it is the same recording twice. */
+static bool has_audio_twin(const char *path)
+{
+    static const char *const extensions[] = {"wav", "WAV", "flac", "mp3", "m4a", "ogg", "opus"};
+    char twin[PATH_MAX];
+    int length = (int)(path_extension(path) - path);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (path_printf(twin, "%.*s.%s", length, path, extensions[i]) == VL_OK && is_file(twin))
+            return true;
+    return false;
+}
+
+static vl_status leave_out(struct walk *walk, struct left_out *files, const char *path)
+{
+    if (files->count++ == 0 || strcmp(path, files->first) < 0)
+        files->first = pool_strdup(&walk->corpus->pool, path);
+    return files->first ? VL_OK : VL_ERROR_MEMORY;
+}
+
+static vl_status tell_left_out(const struct walk *walk, struct problems *problems)
+{
+    if (walk->undecodable.count > 0)
+        TRY(problems_add(problems, PROBLEM_WARNING,
+                         "%s: left out %zu file(s) of audio without a header or in a rare format, "
+                         "such as %s; convert them to WAV or FLAC",
+                         walk->corpus->name, walk->undecodable.count, walk->undecodable.first));
+    if (walk->videos.count > 0)
+        TRY(problems_add(
+            problems, PROBLEM_NOTICE,
+            "%s: left out %zu video(s) beside an audio file of the same name, such as %s",
+            walk->corpus->name, walk->videos.count, walk->videos.first));
+    return VL_OK;
+}
+
 static vl_status visit(struct walk *walk, FTS *tree, FTSENT *entry)
 {
     if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
@@ -222,8 +264,12 @@ static vl_status visit(struct walk *walk, FTS *tree, FTSENT *entry)
     /* A broken link is taken too, so that it is reported. */
     bool is_leaf =
         entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS;
+    if (is_leaf && has_extension(entry->fts_name, UNDECODABLE_EXTENSIONS))
+        return leave_out(walk, &walk->undecodable, entry->fts_path);
     if (!is_leaf || entry->fts_level == 0 || !has_audio_extension(entry->fts_name))
         return VL_OK;
+    if (has_extension(entry->fts_name, VIDEO_EXTENSIONS) && has_audio_twin(entry->fts_path))
+        return leave_out(walk, &walk->videos, entry->fts_path);
     if (walk->corpus->count == MAX_LIST_ROWS)
         return FAIL(VL_ERROR_LIMIT, "%s: more than the limit of %d files", walk->corpus->name,
                     MAX_LIST_ROWS);
@@ -269,6 +315,13 @@ vl_status folder_read(struct corpus *corpus, const struct corpus_options *option
 {
     struct walk walk = {.corpus = corpus};
     TRY(walk_tree(&walk));
+    if (corpus->count == 0 && walk.undecodable.count > 0)
+        return FAIL(
+            VL_ERROR_FORMAT,
+            "%s: its audio, such as %s, has no header or is in a rare format; convert it to "
+            "WAV or FLAC",
+            corpus->name, walk.undecodable.first);
+    TRY(tell_left_out(&walk, problems));
     TRY(restore_extensions(corpus));
     TRY(corpus_settle(corpus, problems));
     if (!options->audio_only)

@@ -10,11 +10,20 @@
 #include <string.h>
 #include <unistd.h>
 
+static void apply_options(const struct corpus_options *options, struct utterance *utterance)
+{
+    utterance->speech_only = options->speech_only;
+    if (options->channel > 0 && utterance->segment.channel == 0) {
+        utterance->segment.channel = options->channel;
+        utterance->segment.mono_will_do = true;
+    }
+}
+
 /* A pipe can be read only once, so its samples are kept. */
 static vl_status hold_audio(struct corpus *corpus, struct utterance *utterance)
 {
     struct audio audio;
-    TRY(audio_read(corpus->name, &audio));
+    TRY(audio_read_segment(corpus->name, utterance->segment, &audio));
     struct audio *held = POOL_NEW(&corpus->pool, struct audio, 1);
     float *samples = POOL_NEW(&corpus->pool, float, audio.count);
     if (held && samples) {
@@ -26,7 +35,8 @@ static vl_status hold_audio(struct corpus *corpus, struct utterance *utterance)
     return utterance->held ? VL_OK : VL_ERROR_MEMORY;
 }
 
-static vl_status single_read(struct corpus *corpus, bool is_pipe, struct problems *problems)
+static vl_status single_read(struct corpus *corpus, const struct corpus_options *options,
+                             bool is_pipe, struct problems *problems)
 {
     bool is_stdin = strcmp(corpus->name, "-") == 0;
     const char *name = is_stdin ? "stdin" : basename(corpus->name);
@@ -35,6 +45,7 @@ static vl_status single_read(struct corpus *corpus, bool is_pipe, struct problem
     if (!utterance)
         return VL_ERROR_MEMORY;
     utterance->path = is_stdin ? "standard input" : corpus->name;
+    apply_options(options, utterance);
     if (is_pipe)
         TRY(hold_audio(corpus, utterance));
     return corpus_settle(corpus, problems);
@@ -45,14 +56,15 @@ static vl_status read_layout(struct corpus *corpus, const struct corpus_options 
 {
     const char *path = corpus->name;
     if (strcmp(path, "-") == 0)
-        return single_read(corpus, true, problems);
+        return single_read(corpus, options, true, problems);
     if (is_folder(path))
         return holds_file(path, "wav.scp") || holds_file(path, "utt2spk")
                    ? kaldi_read(corpus, path, options, problems)
                    : folder_read(corpus, options, problems);
     if (access(path, R_OK) != 0)
         return has_audio_extension(path)
-                   ? single_read(corpus, false, problems) /* listed with the other bad files */
+                   /* It is listed with the other bad files. */
+                   ? single_read(corpus, options, false, problems)
                    : FAIL_ERRNO("%s: cannot open", path);
     if (strcmp(basename(path), "wav.scp") == 0) {
         char folder[PATH_MAX];
@@ -64,7 +76,7 @@ static vl_status read_layout(struct corpus *corpus, const struct corpus_options 
     double seconds;
     if (!is_file(path) || has_audio_extension(path) ||
         audio_probe(path, (struct segment){0}, &seconds) != VL_ERROR_FORMAT)
-        return single_read(corpus, !is_file(path), problems);
+        return single_read(corpus, options, !is_file(path), problems);
     vl_status status = manifest_read(corpus, options, problems);
     return status == VL_ERROR_FORMAT ? blame("neither readable audio nor a manifest", status)
                                      : status;
@@ -105,6 +117,8 @@ static vl_status read_input(const char *path, const struct corpus_options *optio
     if (corpus->count == 0)
         return FAIL(VL_ERROR_FORMAT, "%s: %s", path,
                     is_folder(path) ? "no audio files or utterances in it" : "it lists no audio");
+    for (size_t i = 0; i < corpus->count; i++)
+        apply_options(options, &corpus->utterances[i]);
     TRY(guard_audio(corpus));
     TRY(unfinished_refuse(corpus));
     return corpus_unify_labels(corpus, options, problems);

@@ -109,6 +109,11 @@ static vl_status line_up(const struct corpus *original, const struct corpus *sys
         copy->text = source->text;
         copy->wordless = source->wordless;
         copy->values = source->values;
+        /* A system keeps the channels, or writes the one that it was given. */
+        if (source->segment.channel > 0 &&
+            (copy->segment.channel == 0 || copy->segment.mono_will_do))
+            copy->segment.channel = source->segment.channel;
+        copy->segment.mono_will_do = true;
         if (!found && !source->bad)
             TRY(utterance_problem(system, copy, problems, PROBLEM_ERROR,
                                   "'%s' is missing from %s: nothing there has its id, its path or "

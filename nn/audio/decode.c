@@ -1,49 +1,44 @@
 #include "nn/audio/decode.h"
 
+#include "base/sizes.h"
+#include "nn/audio/channels.h"
+#include "nn/audio/formats/ffmpeg.h"
+#include "nn/audio/formats/link.h"
+#include "nn/audio/formats/memo.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <pthread.h>
-#include <sndfile.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_SAMPLES = 8192, HEAD_BYTES = 1024 };
+enum { BLOCK_SAMPLES = 8192 };
 
 /* A segment may end this far past its recording, as in Kaldi's extract-segments. */
 #define MAX_OVERSHOOT_SECONDS 0.5
 
-/* A program that writes WAV to a pipe cannot know the length, and declares at least this. */
-#define UNKNOWN_DATA_BYTES 0x7f000000
+/* A decoder that starts in the middle of a stream is right after this long. */
+#define SETTLING_SECONDS 0.5
 
-/* An MP3's length, guessed from its first frame, can be this many times too long. */
-#define MP3_BIT_RATE_RANGE 10
+/* 128 kbit/s: a probe's guess, where only decoding would tell the duration. */
+#define USUAL_BYTES_PER_SECOND 16000.0
 
 struct decoder {
-    int descriptor; /* of a file that can seek */
-    off_t size;
-    SNDFILE *file;
-    SF_INFO info;
-    bool length_is_exact; /* else info.frames is a guess, or SF_COUNT_MAX */
-    int channel;
-    sf_count_t first, count; /* the frames wanted */
+    struct segment segment;
+    struct media media;
+    struct layout layout;
+    struct lead lead;
+
+    /* In samples of each channel. */
+    int64_t first;
+    size_t promised; /* by the headers */
+    size_t wanted;   /* more than that, if the recording may run on */
+
+    struct mixer mixer;
+    struct audio audio;
+    size_t room;
 };
-
-static vl_status system_failure(const char *action)
-{
-    return FAIL_ERRNO("cannot %s", action);
-}
-
-static vl_status too_large(void)
-{
-    return FAIL(VL_ERROR_LIMIT, "larger than the limit of %lld GiB", MAX_AUDIO_BYTES >> 30);
-}
 
 static vl_status too_long(void)
 {
@@ -51,276 +46,290 @@ static vl_status too_long(void)
                 MAX_AUDIO_SECONDS);
 }
 
-/* FLAC and MP3 decoders seek, so what comes down a pipe is first copied to a file in memory. */
-static vl_status spool(int from, struct decoder *decoder)
+/* ---- What to read ---- */
+
+static vl_status find_layout(struct decoder *decoder)
 {
-    char block[1 << 16];
-    int to = decoder->descriptor;
-    for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(from, block, sizeof block))) != 0;) {
-        if (size < 0 || write(to, block, (size_t)size) != size)
-            return system_failure("read");
-        if ((decoder->size += size) > MAX_AUDIO_BYTES)
-            return too_large();
+    bool to_end = decoder->segment.end == 0;
+    if (!to_end && memo_recall(&decoder->media, &decoder->layout))
+        return VL_OK;
+    TRY(layout_find(&decoder->media, to_end, &decoder->layout));
+    TRY(links_measure(&decoder->media, &decoder->layout));
+    if (!to_end)
+        memo_keep(&decoder->media, &decoder->layout);
+    return VL_OK;
+}
+
+static vl_status select_channel(struct decoder *decoder, int channels)
+{
+    int channel = decoder->segment.channel;
+    if (channel > channels && !(channels == 1 && decoder->segment.mono_will_do))
+        return FAIL(VL_ERROR_AUDIO, "it has no channel %d, only %d", channel, channels);
+    decoder->audio.remarks |= channel > channels ? AUDIO_FROM_MONO : 0;
+    decoder->mixer.channels = (size_t)channels;
+    decoder->mixer.chosen = (size_t)channel;
+    return VL_OK;
+}
+
+/* `length` is what the headers promise, which is 0 if they do not say. */
+static vl_status select_samples(struct decoder *decoder, int rate, double length, bool runs_on)
+{
+    struct segment segment = decoder->segment;
+    double first = round(segment.start * rate), limit = (double)MAX_AUDIO_SECONDS * rate;
+    double end = segment.end > 0 ? round(segment.end * rate) : length;
+    if ((length > 0 || !runs_on) &&
+        ((first > 0 && first >= length) || end > length + MAX_OVERSHOOT_SECONDS * rate))
+        return FAIL(VL_ERROR_AUDIO, "the segment from %g to %g s lies outside its %.2f s",
+                    segment.start, end / rate, length / rate);
+    double promised = fmax(fmin(end, length) - first, 0);
+    if (first >= 0x1p62 || promised > limit)
+        return too_long();
+    double most = segment.end > 0 ? fmin(fmax(end - first, 0), limit + 1) : limit + 1;
+    decoder->first = (int64_t)first;
+    decoder->promised = (size_t)promised;
+    decoder->wanted = (size_t)(runs_on ? most : promised);
+    decoder->audio.rate = rate;
+    return VL_OK;
+}
+
+static vl_status select_from_links(struct decoder *decoder)
+{
+    const struct layout *layout = &decoder->layout;
+    const struct link *last = &layout->links[layout->link_count - 1];
+    bool is_whole = decoder->segment.start == 0 && decoder->segment.end == 0, runs_on = false;
+    double length = 0;
+    for (const struct link *link = layout->links; link <= last; link++) {
+        if (link->runs_on && link->length == 0 && layout->link_count > 1 && !is_whole)
+            return FAIL(VL_ERROR_FORMAT, "it joins streams of unknown length, so no time can be "
+                                         "found in it; convert it to one WAV or FLAC stream");
+        length += (double)link->length;
+        runs_on |= link->runs_on;
     }
-    if (lseek(to, 0, SEEK_SET) != 0)
-        return system_failure("read");
-    return decoder->size > 0 ? VL_OK : FAIL(VL_ERROR_FORMAT, "no data came");
+    decoder->audio.remarks |= layout->past_header ? AUDIO_PAST_HEADER : 0;
+    TRY(select_channel(decoder, layout->channels));
+    return select_samples(decoder, layout->rate, length, runs_on);
 }
 
-static vl_status make_seekable(int descriptor, struct decoder *decoder)
+/* ---- Reading ---- */
+
+/* Memory follows the samples that really come, so a header that lies cannot claim it. */
+static vl_status keep_block(struct decoder *decoder, const float *block, size_t count)
 {
-    struct stat info;
-    if (fstat(descriptor, &info) != 0)
-        return system_failure("read");
-    bool is_regular = S_ISREG(info.st_mode);
-    if (is_regular && info.st_size == 0)
-        return FAIL(VL_ERROR_FORMAT, "the file is empty");
-    if (is_regular && info.st_size > MAX_AUDIO_BYTES)
-        return too_large();
-    decoder->descriptor =
-        is_regular ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : memfd_create("audio", MFD_CLOEXEC);
-    if (decoder->descriptor < 0)
-        return system_failure("read");
-    decoder->size = is_regular ? info.st_size : 0;
-    return is_regular ? VL_OK : spool(descriptor, decoder);
+    struct audio *audio = &decoder->audio;
+    if (audio->count + count > decoder->room) {
+        size_t most =
+            audio->count + count <= decoder->promised ? decoder->promised : decoder->wanted;
+        decoder->room = min_size(max_size(2 * decoder->room, 1 << 20), most);
+        float *grown = realloc(audio->samples, decoder->room * sizeof *grown);
+        if (!grown)
+            return FAIL_MEMORY();
+        audio->samples = grown;
+    }
+    mixer_add(&decoder->mixer, block, count, audio->samples + audio->count);
+    audio->count += count;
+    return VL_OK;
 }
 
-/* Puts a copy of the WAV at `offset` in the place of the archive that holds it. */
-static vl_status extract_member(struct decoder *decoder, off_t offset)
+/* Passes over `skipped` samples, and keeps the next `count`, or as many as there are. */
+static vl_status read_samples(struct decoder *decoder, SNDFILE *file, size_t skipped, size_t count)
 {
-    struct {
-        char tag[4];
-        uint32_t size;
-    } head;
-    int archive = decoder->descriptor;
-    if (pread(archive, &head, sizeof head, offset) != sizeof head ||
-        memcmp(head.tag, "RIFF", 4) != 0)
-        return FAIL(VL_ERROR_FORMAT, "no WAV begins at byte %lld", (long long)offset);
-    decoder->descriptor = memfd_create("audio", MFD_CLOEXEC);
-    decoder->size = sendfile(decoder->descriptor, archive, &offset, sizeof head + head.size);
-    bool copied = decoder->size >= 0 && lseek(decoder->descriptor, 0, SEEK_SET) == 0;
-    vl_status status = copied ? VL_OK : system_failure("read");
-    close(archive);
+    while (count > 0) {
+        float block[BLOCK_SAMPLES];
+        size_t asked = min_size(BLOCK_SAMPLES / decoder->mixer.channels, skipped ? skipped : count);
+        errno = 0;
+        size_t got = (size_t)sf_readf_float(file, block, (sf_count_t)asked);
+        bool lacks_memory = errno == ENOMEM;
+        if (got > 0 && skipped == 0)
+            TRY(keep_block(decoder, block, got));
+        if (lacks_memory && got < asked)
+            return FAIL_MEMORY();
+        if (sf_error(file))
+            return FAIL(VL_ERROR_FORMAT, "truncated or damaged after %.2f s (%s)",
+                        (double)decoder->audio.count / decoder->audio.rate, sf_strerror(file));
+        if (got == 0)
+            break;
+        *(skipped ? &skipped : &count) -= got;
+    }
+    return VL_OK;
+}
+
+/* What follows the promised samples is more of them, or a tag that the decoder takes for damage. */
+static vl_status read_on(struct decoder *decoder, const struct reader *reader)
+{
+    size_t before = decoder->audio.count;
+    vl_status status = read_samples(decoder, reader->file, 0, decoder->wanted - before);
+    if (reader->link.length == 0)
+        return status;
+    if (decoder->audio.count == before)
+        return status == VL_ERROR_FORMAT ? VL_OK : status;
+    decoder->audio.remarks |= AUDIO_PAST_HEADER;
     return status;
 }
 
-/* The bytes at `offset`, padded with zeros and so also a string. */
-static void peek(const struct decoder *decoder, off_t offset, char head[HEAD_BYTES + 1])
+static vl_status read_link(struct decoder *decoder, struct link link, int64_t first,
+                           struct reader *reader)
 {
-    memset(head, 0, HEAD_BYTES + 1);
-    if (pread(decoder->descriptor, head, HEAD_BYTES, offset) < 0)
-        head[0] = '\0';
-}
-
-/* Only a Xing or Info tag, in the first frame after any ID3 block, states an MP3's length. */
-static bool mp3_states_length(const struct decoder *decoder)
-{
-    char head[HEAD_BYTES + 1];
-    peek(decoder, 0, head);
-    if (memcmp(head, "ID3", 3) == 0) {
-        off_t size = 0;
-        for (int i = 6; i < 10; i++)
-            size = size << 7 | (head[i] & 0x7f);
-        peek(decoder, 10 + size, head);
-    }
-    return memmem(head, 64, "Xing", 4) || memmem(head, 64, "Info", 4);
-}
-
-static long long number_after(const char *text, const char *label)
-{
-    const char *found = strstr(text, label);
-    return found ? strtoll(found + strlen(label), NULL, 10) : 0;
-}
-
-/* libsndfile shortens these formats to what the file holds, and says so only in its log. */
-static bool header_promises_more(const struct decoder *decoder)
-{
-    char log[4096] = "", head[HEAD_BYTES + 1];
-    sf_command(decoder->file, SFC_GET_LOG_INFO, log, sizeof log);
-    switch (decoder->info.format & SF_FORMAT_TYPEMASK) {
-    case SF_FORMAT_NIST:
-        peek(decoder, 0, head);
-        return number_after(head, "sample_count -i ") > decoder->info.frames;
-    case SF_FORMAT_OGG:
-        return decoder->info.frames == SF_COUNT_MAX || strstr(log, "lacks an end-of-stream");
-    default:
-        break;
-    }
-    /* Such as "data : 32000 (should be 100)", for WAV, AIFF, AU, W64 and RF64. */
-    static const char *const labels[] = {
-        "\ndata : ", " SSND : ", " Data Size   : ", "\nriff : ", " Riff size : "};
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        const char *entry = strstr(log, labels[i]);
-        char *rest = NULL;
-        long long declared = entry ? strtoll(entry + strlen(labels[i]), &rest, 10) : 0;
-        if (declared > 0 && declared < UNKNOWN_DATA_BYTES &&
-            strncmp(rest, " (should be", 11) == 0 && number_after(rest, " (should be") < declared)
-            return true;
-    }
-    return false;
-}
-
-static vl_status read_header(struct decoder *decoder)
-{
-    /* libsndfile keeps the reason for a failed open in a global, and then closes the descriptor
-     * whether or not it was asked to. So it gets its own. */
-    static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
-    int copy = fcntl(decoder->descriptor, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0)
-        return system_failure("read");
-    pthread_mutex_lock(&opening);
-    decoder->file = sf_open_fd(copy, SFM_READ, &decoder->info, SF_TRUE);
-    int error = decoder->file ? 0 : sf_error(NULL);
-    pthread_mutex_unlock(&opening);
-
-    if (!decoder->file) {
-        char head[HEAD_BYTES + 1];
-        peek(decoder, 0, head);
-        if (strstr(head, "embedded-shorten"))
-            return FAIL(VL_ERROR_FORMAT, "SPHERE compressed with shorten; unpack it with sph2pipe");
-        return FAIL(VL_ERROR_FORMAT, "damaged, or not WAV, FLAC, MP3, Ogg or SPHERE audio (%s)",
-                    sf_error_number(error));
-    }
-    if (decoder->info.samplerate < MIN_SAMPLE_RATE || decoder->info.samplerate > MAX_SAMPLE_RATE)
-        return FAIL(VL_ERROR_LIMIT, "a sample rate of %d Hz is outside the limits of %d to %d",
-                    decoder->info.samplerate, MIN_SAMPLE_RATE, MAX_SAMPLE_RATE);
-    if (header_promises_more(decoder))
-        return FAIL(VL_ERROR_FORMAT, "truncated: it holds less audio than its header promises");
-    bool is_mp3 = (decoder->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
-    decoder->length_is_exact =
-        decoder->info.frames != SF_COUNT_MAX && (!is_mp3 || mp3_states_length(decoder));
-    return VL_OK;
-}
-
-static vl_status select_frames(struct decoder *decoder, struct segment segment)
-{
-    double rate = decoder->info.samplerate, frames = (double)decoder->info.frames;
-    double first = round(segment.start * rate);
-    double end = segment.end > 0 ? round(segment.end * rate) : frames;
-    if ((first > 0 && first >= frames) || end > frames + MAX_OVERSHOOT_SECONDS * rate)
-        return FAIL(VL_ERROR_AUDIO, "the segment from %g to %g s lies outside its %.2f s",
-                    segment.start, end / rate, frames / rate);
-    double count = fmax(fmin(end, frames) - first, 0), limit = MAX_AUDIO_SECONDS * rate;
-    double slack = decoder->length_is_exact ? 1 : MP3_BIT_RATE_RANGE;
-    if (first >= 0x1p62 || (count > slack * limit && decoder->info.frames != SF_COUNT_MAX))
-        return too_long();
-    decoder->first = (sf_count_t)first;
-    decoder->count = (sf_count_t)fmin(count, limit + 1);
-    return VL_OK;
-}
-
-static vl_status decoder_open(int descriptor, struct segment segment, struct decoder *decoder)
-{
-    *decoder = (struct decoder){.descriptor = -1};
-    TRY(make_seekable(descriptor, decoder));
-    if (segment.offset > 0)
-        TRY(extract_member(decoder, segment.offset));
-    TRY(read_header(decoder));
-    if (segment.channel > decoder->info.channels)
-        return FAIL(VL_ERROR_AUDIO, "it has no channel %d, only %d", segment.channel,
-                    decoder->info.channels);
-    decoder->channel = segment.channel;
-    return select_frames(decoder, segment);
-}
-
-static void decoder_close(struct decoder *decoder)
-{
-    if (decoder->file)
-        sf_close(decoder->file);
-    if (decoder->descriptor >= 0)
-        close(decoder->descriptor);
-}
-
-/* Summed in double, so that equal channels give exactly that channel. */
-static void mix_down(const float *block, size_t frames, size_t channels, float *mono)
-{
-    if (channels == 1) {
-        memcpy(mono, block, frames * sizeof *mono);
-        return;
-    }
-    for (size_t frame = 0; frame < frames; frame++) {
-        double sum = 0;
-        for (size_t channel = 0; channel < channels; channel++)
-            sum += block[frame * channels + channel];
-        mono[frame] = (float)(sum / (double)channels);
-    }
-}
-
-/* Memory follows the samples that really come, so a header that lies cannot claim it. */
-static vl_status read_frames(const struct decoder *decoder, struct audio *audio)
-{
-    size_t wanted = (size_t)decoder->count, channels = (size_t)decoder->info.channels, room = 0;
-    while (audio->count < wanted) {
-        float block[BLOCK_SAMPLES];
-        size_t frames = BLOCK_SAMPLES / channels;
-        if (frames > wanted - audio->count)
-            frames = wanted - audio->count;
-        frames = (size_t)sf_readf_float(decoder->file, block, (sf_count_t)frames);
-        if (sf_error(decoder->file))
-            return FAIL(VL_ERROR_FORMAT, "truncated or damaged after %.2f s (%s)",
-                        (double)audio->count / audio->rate, sf_strerror(decoder->file));
-        if (frames == 0)
-            break;
-        if (audio->count + frames > room) {
-            room = room ? 2 * room : 1 << 20;
-            room = room < wanted ? room : wanted;
-            float *grown = realloc(audio->samples, room * sizeof *grown);
-            if (!grown)
-                return FAIL_MEMORY();
-            audio->samples = grown;
-        }
-        if (decoder->channel == 0)
-            mix_down(block, frames, channels, audio->samples + audio->count);
-        for (size_t i = 0; decoder->channel > 0 && i < frames; i++)
-            audio->samples[audio->count + i] = block[i * channels + (size_t)decoder->channel - 1];
-        audio->count += frames;
-    }
-    return VL_OK;
-}
-
-/* Without a stated length libsndfile guesses one from the first frame's bit rate, and stops there
- * even if frames remain. */
-static bool stopped_early(const struct decoder *decoder, const struct audio *audio)
-{
-    if (decoder->length_is_exact ||
-        decoder->first + (sf_count_t)audio->count < decoder->info.frames)
-        return false;
-    char head[HEAD_BYTES + 1];
-    off_t offset = lseek(decoder->descriptor, 0, SEEK_CUR), left = decoder->size - offset;
-    peek(decoder, offset, head);
-    bool at_frame = (head[0] & 0xff) == 0xff && (head[1] & 0xe0) == 0xe0;
-    return at_frame && left > HEAD_BYTES * 4 && left > decoder->size / 100;
-}
-
-static vl_status decode(const struct decoder *decoder, struct audio *audio)
-{
-    audio->rate = decoder->info.samplerate;
-    if (decoder->first > 0 && sf_seek(decoder->file, decoder->first, SEEK_SET) < 0)
+    struct audio *audio = &decoder->audio;
+    bool is_mpeg = link.mpeg.frame_samples > 0;
+    decoder->lead.size = 0;
+    int64_t skipped =
+        is_mpeg ? mpeg_approach(&decoder->media, &decoder->layout, first, &link, &decoder->lead)
+                : 0;
+    TRY(reader_open(&decoder->media, link, &decoder->lead, reader));
+    if (reader->info.channels != decoder->layout.channels)
+        return FAIL(VL_ERROR_FORMAT, "damaged: its headers disagree");
+    if (!reader->info.seekable && !is_mpeg) /* such as GSM */
+        skipped = first;
+    else if (first > 0 && !is_mpeg && sf_seek(reader->file, first, SEEK_SET) != first)
         return FAIL(VL_ERROR_FORMAT, "truncated or damaged before the segment's start");
-    TRY(read_frames(decoder, audio));
+
+    size_t promised = first < link.length ? (size_t)(link.length - first) : 0;
+    size_t end = min_size(audio->count + promised, decoder->wanted);
+    TRY(read_samples(decoder, reader->file, (size_t)skipped, end - audio->count));
+    if (audio->count < end)
+        return FAIL(VL_ERROR_FORMAT, "truncated: it holds %.2f s of the %.2f s in its header",
+                    (double)audio->count / audio->rate, (double)end / audio->rate);
+    return link.runs_on ? read_on(decoder, reader) : VL_OK;
+}
+
+static vl_status read_links(struct decoder *decoder)
+{
+    TRY(select_from_links(decoder));
+    int64_t first = decoder->first;
+    for (size_t i = 0; i < decoder->layout.link_count && decoder->audio.count < decoder->wanted;
+         i++) {
+        struct link link = decoder->layout.links[i];
+        if (first >= link.length && (link.length > 0 || !link.runs_on)) {
+            first -= link.length;
+            continue;
+        }
+        struct reader reader = {0};
+        vl_status status = read_link(decoder, link, first, &reader);
+        reader_close(&reader);
+        TRY(status);
+        first = 0;
+    }
+    return VL_OK;
+}
+
+static vl_status read_pipe(struct decoder *decoder, int pipe, long from, struct reader *reader)
+{
+    TRY(reader_open_pipe(pipe, reader));
+    int rate = reader->info.samplerate;
+    TRY(select_channel(decoder, reader->info.channels));
+    TRY(select_samples(decoder, rate, 0, true));
+    TRY(read_samples(decoder, reader->file, (size_t)(decoder->first - from * rate),
+                     decoder->wanted));
+    return decoder->audio.count > (size_t)MAX_AUDIO_SECONDS * (size_t)rate ? too_long() : VL_OK;
+}
+
+/* ffmpeg is asked for whole seconds, which are whole samples at any rate. */
+static vl_status read_foreign(struct decoder *decoder)
+{
+    struct segment segment = decoder->segment;
+    if (segment.start > INT32_MAX || segment.end - segment.start > MAX_AUDIO_SECONDS)
+        return too_long();
+    long from = decoder->layout.foreign.seeks ? (long)fmax(segment.start - SETTLING_SECONDS, 0) : 0;
+    double end = segment.end > 0 ? segment.end : segment.start + MAX_AUDIO_SECONDS;
+    struct ffmpeg ffmpeg;
+    struct reader reader = {0};
+    vl_status status =
+        ffmpeg_start(&decoder->media, decoder->layout.foreign, from, (long)end + 2 - from, &ffmpeg);
+    if (status == VL_OK)
+        status = read_pipe(decoder, ffmpeg.sound, from, &reader);
+    reader_close(&reader);
+    return ffmpeg_finish(&ffmpeg, status);
+}
+
+static vl_status decode(struct decoder *decoder)
+{
+    TRY(find_layout(decoder));
+    TRY(decoder->layout.foreign.name ? read_foreign(decoder) : read_links(decoder));
+    struct audio *audio = &decoder->audio;
+    struct segment segment = decoder->segment;
     if (audio->count > (size_t)MAX_AUDIO_SECONDS * (size_t)audio->rate)
         return too_long();
-    if (decoder->length_is_exact && audio->count < (size_t)decoder->count)
-        return FAIL(VL_ERROR_FORMAT, "truncated: it holds %.2f s of the %.2f s in its header",
-                    (double)audio->count / audio->rate, (double)decoder->count / audio->rate);
-    if (stopped_early(decoder, audio))
-        return FAIL(VL_ERROR_FORMAT, "an MP3 of variable bit rate that does not state its length "
-                                     "cannot be read whole; convert it to WAV or FLAC");
+    if ((double)(decoder->wanted - audio->count) > MAX_OVERSHOOT_SECONDS * audio->rate &&
+        segment.end > 0)
+        return FAIL(VL_ERROR_AUDIO, "the segment from %g to %g s lies outside its audio",
+                    segment.start, segment.end);
+    audio->remarks |= mixer_remarks(&decoder->mixer);
     return audio->count > 0 ? VL_OK : FAIL(VL_ERROR_AUDIO, "too short: it holds no samples");
+}
+
+/* ---- Probing ---- */
+
+/* The layout of FLAC or Ogg takes reading all of it, which a job over a whole corpus should do only
+ * once. So the first header is believed, unless it gives cause to look closer. */
+static bool glance(struct decoder *decoder, double *seconds)
+{
+    struct media *media = &decoder->media;
+    if (decoder->segment.start > 0 || decoder->segment.end > 0 ||
+        !(media_holds(media, 0, "fLaC") || media_holds(media, 0, "OggS")))
+        return false;
+    struct reader reader;
+    bool opens = reader_open(media, (struct link){.end = media->size}, NULL, &reader) == VL_OK;
+    reader_close(&reader);
+    *seconds = opens ? (double)reader.info.frames / reader.info.samplerate : 0;
+    return *seconds > 0 && *seconds <= MAX_AUDIO_SECONDS &&
+           decoder->segment.channel <= reader.info.channels;
+}
+
+static vl_status probe(struct decoder *decoder, double *seconds)
+{
+    if (glance(decoder, seconds))
+        return VL_OK;
+    TRY(find_layout(decoder));
+    if (!decoder->layout.foreign.name)
+        TRY(select_from_links(decoder));
+    struct segment segment = decoder->segment;
+    if (decoder->promised > 0)
+        *seconds = (double)decoder->promised / decoder->audio.rate;
+    else
+        *seconds = segment.end > 0 ? segment.end - segment.start
+                                   : (double)decoder->media.size / USUAL_BYTES_PER_SECOND;
+    return VL_OK;
+}
+
+/* ---- The entrances ---- */
+
+/* Decodes into *audio, or if that is NULL, probes for *seconds. */
+static vl_status examine(int descriptor, struct segment segment, struct audio *audio,
+                         double *seconds)
+{
+    struct decoder *decoder = calloc(1, sizeof *decoder); /* too large for a host's small stack */
+    if (!decoder)
+        return FAIL_MEMORY();
+    decoder->segment = segment;
+    vl_status status = media_open(descriptor, segment.offset, &decoder->media);
+    if (status == VL_OK)
+        status = audio ? decode(decoder) : probe(decoder, seconds);
+    status = media_close(&decoder->media, status);
+    if (status == VL_OK && audio)
+        *audio = decoder->audio;
+    else
+        audio_free(&decoder->audio);
+    layout_free(&decoder->layout);
+    free(decoder);
+    return status;
+}
+
+static vl_status examine_path(const char *path, struct segment segment, struct audio *audio,
+                              double *seconds)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL_ERRNO("%s: cannot open", path);
+    vl_status status = examine(descriptor, segment, audio, seconds);
+    close(descriptor);
+    return blame(path, status);
 }
 
 vl_status audio_read_descriptor(int descriptor, const char *name, struct segment segment,
                                 struct audio *audio)
 {
     *audio = (struct audio){0};
-    struct decoder decoder;
-    vl_status status = decoder_open(descriptor, segment, &decoder);
-    if (status == VL_OK)
-        status = decode(&decoder, audio);
-    decoder_close(&decoder);
-    if (status != VL_OK)
-        audio_free(audio);
-    return blame(name, status);
+    return blame(name, examine(descriptor, segment, audio, NULL));
 }
 
 vl_status audio_read_segment(const char *path, struct segment segment, struct audio *audio)
@@ -328,12 +337,7 @@ vl_status audio_read_segment(const char *path, struct segment segment, struct au
     if (strcmp(path, "-") == 0)
         return audio_read_descriptor(STDIN_FILENO, "standard input", segment, audio);
     *audio = (struct audio){0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return blame(path, system_failure("open"));
-    vl_status status = audio_read_descriptor(descriptor, path, segment, audio);
-    close(descriptor);
-    return status;
+    return examine_path(path, segment, audio, NULL);
 }
 
 vl_status audio_read(const char *path, struct audio *audio)
@@ -346,16 +350,7 @@ vl_status audio_probe(const char *path, struct segment segment, double *seconds)
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         return FAIL(VL_ERROR_FILE, "%s: not a regular file", path);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return blame(path, system_failure("open"));
-    struct decoder decoder;
-    vl_status status = decoder_open(descriptor, segment, &decoder);
-    if (status == VL_OK)
-        *seconds = (double)decoder.count / decoder.info.samplerate;
-    decoder_close(&decoder);
-    close(descriptor);
-    return blame(path, status);
+    return examine_path(path, segment, NULL, seconds);
 }
 
 void audio_free(struct audio *audio)

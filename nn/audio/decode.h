@@ -43,7 +43,8 @@ vl_status audio_read_segment(const char *path, struct segment segment, struct au
 vl_status audio_read_descriptor(int descriptor, const char *name, struct segment segment,
                                 struct audio *audio);
 
-/* The duration, and the faults that show in the header, without decoding. Not for a pipe. */
+/* Some of the faults, and the duration, without decoding. The duration is for planning: where no
+ * header gives it, it is a guess from the size. Not for a pipe. */
 vl_status audio_probe(const char *path, struct segment segment, double *seconds);
 
 void audio_free(struct audio *audio);

@@ -45,14 +45,6 @@ test_truncated_files_are_refused() {
     exits 1 'cut.mp3: truncated' stats cut.mp3
 }
 
-test_an_mp3_is_read_whole_or_refused() {
-    voxleak anonymise -q "$FIXTURES/audio/variable-rate.mp3" -o out
-    same "$(soxi -s out/variable-rate.wav)" 128000
-    # The first frame, of 288 bytes, states the length. The next is far above the mean bit rate.
-    tail -c +289 "$FIXTURES/audio/variable-rate.mp3" >unstated.mp3
-    exits 1 'unstated.mp3: an MP3 of variable bit rate' stats unstated.mp3
-}
-
 test_every_bad_file_is_named_at_once() {
     clip in/good.wav 1
     sox -n -r 16000 -b 16 in/dithered.wav trim 0 1
