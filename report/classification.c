@@ -17,7 +17,7 @@ static void add_class_table(struct page *page, struct figures results, enum metr
         columns[count++] = (struct table_column){METRIC_WAR, .heading = "WAR"};
     FOR_EACH(class, classes)
         columns[count++] =
-            (struct table_column){metric, .heading = group_name(page, class->group, false),
+            (struct table_column){metric, .heading = group_name(page->store, class->group, false),
                                   .pattern.group = class->group};
     TABULATE(page, results,
              say(store, "%s %s %s", tasks[any->task].attribute, metrics[metric].name, any->model),
@@ -52,7 +52,7 @@ static void add_classifier(struct page *page, const struct figure *classifier,
                       {METRIC_INFORMATION_FLOOR, .above = "Mutual information"},
                       {METRIC_INFORMATION, CELL_P, .above = "Mutual information"}));
 
-    start_part(page, "", false);
+    start_part(page, page->is_brief ? "Confusion matrices" : "", page->is_brief);
     FOR_EACH(system, page->systems)
         show_confusion(page, say(store, "confusion %s %s", system->system, model),
                        say(store, "%s, by %s", system->system, model),
@@ -69,7 +69,7 @@ static void add_classifier(struct page *page, const struct figure *classifier,
             "Near 0, a high recall only means that the system makes everyone sound like that %s.",
             what));
     add_class_table(page, results, METRIC_PRECISION, "Precision, %", NULL);
-    TABULATE(page, WHERE(results, .metric = METRIC_WAR_DIFFERENCE),
+    TABULATE(page, chief_differences(page, WHERE(results, .metric = METRIC_WAR_DIFFERENCE)),
              .name = say(store, "%s war differences %s", what, model),
              .title = "Paired differences in WAR, percentage points", .rows = BY_SYSTEM | BY_VERSUS,
              TABLE_COLUMNS({.metric = METRIC_WAR_DIFFERENCE},

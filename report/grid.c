@@ -54,6 +54,21 @@ static size_t width_of(const char *text)
     return width;
 }
 
+void print_wrapped(FILE *stream, const char *text)
+{
+    char word[MESSAGE_SIZE];
+    size_t column = 0;
+    for (size_t length; text && (length = strcspn(text += strspn(text, " "), " "));
+         text += length) {
+        snprintf(word, sizeof word, "%.*s", (int)length, text);
+        bool fits = column + 1 + width_of(word) <= LINE_WIDTH;
+        fputs(column == 0 ? "" : fits ? " " : "\n  ", stream);
+        column = (column == 0 ? 0 : fits ? column + 1 : 2) + width_of(word);
+        print_plain(stream, word);
+    }
+    fputs(column ? "\n" : "", stream);
+}
+
 static void place_row(struct layout *layout, const char *row)
 {
     for (size_t r = 0; r < layout->row_count; r++)

@@ -27,4 +27,7 @@ vl_status grid_print(struct grid *grid, FILE *stream, const char *title, const c
 /* Prints users' text with '?' for each control character, which could drive the terminal. */
 void print_plain(FILE *stream, const char *text);
 
+/* The same as a paragraph, whose later lines are indented. "" prints nothing. */
+void print_wrapped(FILE *stream, const char *text);
+
 #endif

@@ -48,8 +48,9 @@ static const char *const *row_labels(struct page *page, struct figures groups)
 {
     const char **labels = STORE_NEW(page->store, const char *, groups.count);
     for (size_t i = 0; labels && i < groups.count; i++)
-        labels[i] = say(page->store, "%s (n=%zu)", group_name(page, groups.items[i]->group, false),
-                        groups.items[i]->speakers);
+        labels[i] =
+            say(page->store, "%s (n=%zu)", group_name(page->store, groups.items[i]->group, false),
+                groups.items[i]->speakers);
     return labels;
 }
 
@@ -106,7 +107,7 @@ static void add_det_plot(struct page *page, const struct attribute *by, const st
     FOR_EACH(eer, eers) {
         if (!is_one_group(eer->group) || isnan(eer->value))
             continue;
-        const char *label = !many        ? group_name(page, eer->group, false)
+        const char *label = !many        ? group_name(page->store, eer->group, false)
                             : drawn == 0 ? "each group"
                                          : NULL;
         draw_det(&plot, many ? STYLE_FAINT : drawn, label, WHERE(curves, .group = eer->group));
@@ -117,9 +118,11 @@ static void add_det_plot(struct page *page, const struct attribute *by, const st
         highest = !highest || eer->value >= highest->value ? eer : highest;
     }
     if (lowest != highest) {
-        draw_det(&plot, 1, say(store, "lowest EER: %s", group_name(page, lowest->group, false)),
+        draw_det(&plot, 1,
+                 say(store, "lowest EER: %s", group_name(page->store, lowest->group, false)),
                  WHERE(curves, .group = lowest->group));
-        draw_det(&plot, 0, say(store, "highest EER: %s", group_name(page, highest->group, false)),
+        draw_det(&plot, 0,
+                 say(store, "highest EER: %s", group_name(page->store, highest->group, false)),
                  WHERE(curves, .group = highest->group));
     }
     draw_det(&plot, STYLE_OVERALL, "pooled", WHERE(curves, .group = by->whole));
@@ -189,7 +192,7 @@ static void add_bias_plot(struct page *page, const struct attribute *by, const c
         start_series(&plot, attack_style(attack), attack_name(attack));
         FOR_EACH(y, WHERE(ys, SAME_ATTACK(attack))) {
             struct bias_point at = {FIRST(paired, .group = y->group)->value, y->value,
-                                    group_name(page, y->group, false)};
+                                    group_name(page->store, y->group, false)};
             draw_marker(&plot, at.x, at.y, at.group);
             least = at.x + at.y < least.x + least.y ? at : least;
             most = at.x + at.y > most.x + most.y ? at : most;
@@ -202,11 +205,12 @@ static void add_bias_plot(struct page *page, const struct attribute *by, const c
     finish_plot(&plot, say(store, "bias %s %s %s %s", by->name, model, first, second));
 }
 
-/* Each pair of systems, or the only one against original speech. */
+/* Each pair of a few systems. One alone, or each of many, is set against original speech. */
 static void add_bias_plots(struct page *page, const struct attribute *by, const char *model)
 {
     const struct figure **systems = page->systems.items;
-    for (size_t a = page->systems.count > 2 ? 1 : 0; a < page->systems.count; a++)
+    bool in_pairs = page->systems.count > 2 && !page->is_brief;
+    for (size_t a = in_pairs; a < (in_pairs ? page->systems.count : 1); a++)
         for (size_t b = a + 1; b < page->systems.count; b++)
             add_bias_plot(page, by, model, systems[a]->system, systems[b]->system);
 }
@@ -230,7 +234,7 @@ static void add_variation_plot(struct page *page, const struct attribute *by,
     start_series(&plot, attack_style(attack), "each group");
     FOR_EACH(y, seconds)
         draw_marker(&plot, FIRST(firsts, .group = y->group)->value, y->value,
-                    group_name(page, y->group, false));
+                    group_name(page->store, y->group, false));
     finish_plot(&plot, file_of(page, "variations", by, attack));
 }
 
@@ -239,7 +243,7 @@ static void add_disparities(struct page *page, const struct attribute *by, struc
     start_part(page, "Disparity across groups, and between trial variations", true);
     FOR_EACH(attack, leaders)
         add_variation_plot(page, by, attack);
-    TABULATE(page, WHERE(by->results, .group = by->whole),
+    TABULATE(page, abridged(page, WHERE(by->results, .group = by->whole)),
              .name = say(page->store, "disparity %s", by->name),
              .title = say(page->store, "Disparity by %s", by->name),
              .note = "GARBE is 0 when fair; the discrepancy and inequity rates are then 1. A low "
@@ -261,22 +265,23 @@ static void add_attribute(struct page *page, const struct attribute *by)
     if (leaders.count == 0 || by->det.count == 0)
         return;
 
-    start_part(page, say(page->store, "By %s", by->name), false);
+    start_part(page, say(page->store, "By %s", by->name), page->is_brief);
     FOR_EACH(attack, leaders)
         add_eer_plot(page, by, attack);
-    start_part(page, "", false);
+    start_part(page, page->is_brief ? "DET curves and subgroup bias" : "", page->is_brief);
     FOR_EACH(attack, leaders)
         add_det_plot(page, by, attack);
     const char *first_model = baseline_model(page, leaders.items[0]);
     add_bias_plots(page, by, first_model);
-    bool long_tables = figures_distinct(by->det, BY_GROUP).count > MAX_COLOURED_GROUPS + 1;
+    bool long_tables =
+        page->is_brief || figures_distinct(by->det, BY_GROUP).count > MAX_COLOURED_GROUPS + 1;
     start_part(page, long_tables ? "Each group against the strongest attackers" : "", long_tables);
     FOR_EACH(attack, leaders)
         add_group_table(page, by, attack);
     add_disparities(page, by, leaders);
 
     FOR_EACH(model, figures_distinct(attacks, BY_MODEL)) {
-        start_part(page, say(page->store, "Other attacks with %s", model->model), true);
+        start_extra_part(page, say(page->store, "Other attacks with %s", model->model));
         FOR_EACH(attack, WHERE(attacks, .model = model->model))
             if (!ANY(leaders, SAME_CONDITION(attack))) {
                 add_det_plot(page, by, attack);
@@ -371,7 +376,7 @@ static void add_error_rates(struct page *page, const struct text_unit_info *unit
 
     for (size_t i = 0; i < page->whole_count; i++) {
         struct attribute by = attribute_of(page, TASK_ASR, page->wholes[i]);
-        start_part(page, say(page->store, "By %s", by.name), i > 0);
+        start_part(page, say(page->store, "By %s", by.name), i > 0 || page->is_brief);
         FOR_EACH(system, page->systems)
             if (!is_original(system) || page->systems.count == 1)
                 add_error_plot(page, unit, by.name, WHERE(by.results, .metric = unit->rate),

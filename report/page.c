@@ -32,6 +32,45 @@ void start_part(struct page *page, const char *heading, bool folded)
 {
     json_decref(page->part);
     page->part = json_pack("{ss sb}", "heading", heading, "folded", folded);
+    page->is_hidden = false;
+}
+
+void start_extra_part(struct page *page, const char *heading)
+{
+    start_part(page, heading, true);
+    page->is_hidden = page->is_brief;
+}
+
+struct figures abridged(struct page *page, struct figures rows)
+{
+    struct figures kept = {0}, strongest = WHERE(page->overall, .metric = METRIC_EER_STRONGEST);
+    FOR_EACH(row, rows)
+        if (!page->is_brief || ANY(strongest, SAME_CONDITION(row)))
+            figures_append(page->store, &kept, row);
+    return kept;
+}
+
+struct figures chief_differences(struct page *page, struct figures rows)
+{
+    const char *choice = page->ranking.choice ? page->ranking.choice->system : NULL;
+    struct figures kept = {0};
+    FOR_EACH(row, rows)
+        if (!page->is_brief || same(row->versus, ORIGINAL_SYSTEM) || same(row->versus, choice) ||
+            same(row->system, choice))
+            figures_append(page->store, &kept, row);
+    return kept;
+}
+
+json_t *rate_view(struct page *page, const struct figure *row)
+{
+    if (isnan(row->value))
+        return json_null();
+    return json_pack("{ss ss ss ss ss sI sb sb sb}", "value", percent(page->store, row->value),
+                     "low", percent(page->store, row->low), "high", percent(page->store, row->high),
+                     "model", row->model, "attack", attack_name(row), "speakers",
+                     (json_int_t)row->speakers, "few", row->speakers < FEW_SPEAKERS, "retrained",
+                     row->attacker == ATTACKER_RETRAINED, "original",
+                     same(attack_name(row), ORIGINAL_SYSTEM));
 }
 
 /* Names come from users, so a file's keeps only their letters and digits, and is made unique. */
@@ -58,7 +97,8 @@ static const char *file_name(struct page *page, const char *folder, const char *
 static void show(struct page *page, const char *key, const char *template, const char *file,
                  json_t *view)
 {
-    if (!json_object_get(page->part, "plots") && !json_object_get(page->part, "tables")) {
+    if (!page->is_hidden && !json_object_get(page->part, "plots") &&
+        !json_object_get(page->part, "tables")) {
         json_t *section = json_object_get(page->view, page->section);
         section = section ? section : page_set(page, page->view, page->section, json_object());
         page_append(page, section, "parts", json_incref(page->part));
@@ -78,22 +118,6 @@ void show_table(struct page *page, const char *name, json_t *table)
 void show_plot(struct page *page, const char *name, json_t *plot)
 {
     show(page, "plots", "plot.svg", file_name(page, "figures", name, "svg"), plot);
-}
-
-const char *group_name(struct page *page, const struct group *group, bool in_full)
-{
-    if (!is_one_group(group))
-        return group->count ? "pooled" : group->name;
-    const char *name = "";
-    for (size_t a = 0; a < group->count; a++)
-        name = say(page->store, "%s%s%s%s%s", name, a ? ", " : "",
-                   in_full ? group->attributes[a] : "", in_full ? ": " : "", group->values[a]);
-    return name;
-}
-
-const char *percent(struct page *page, double rate)
-{
-    return isnan(rate) ? "" : say(page->store, "%.1f", 100 * rate);
 }
 
 const struct figure *strongest_attack(const struct page *page, const char *system, enum task task)

@@ -4,7 +4,9 @@
 #define REPORT_PAGE_H
 
 #include "base/names.h"
-#include "results/results.h"
+#include "report/ranking.h"
+#include "report/wording.h"
+#include "results/verdict.h"
 
 struct page {
     struct store *store;
@@ -15,10 +17,13 @@ struct page {
     json_t *run;                  /* run.json */
     const struct group **wholes;  /* its groupings */
     size_t whole_count;
+    struct ranking ranking;
+    bool is_brief; /* with many systems, the detail is of each one's strongest attacker */
 
     json_t *view;
     const char *section;
     json_t *part;
+    bool is_hidden; /* the part's files are written, but the page leaves it out */
     struct names files;
     vl_status status; /* the first failure to write one */
 };
@@ -34,17 +39,25 @@ void start_section(struct page *page, const char *name);
  * until it is opened. A part that stays empty is left out. */
 void start_part(struct page *page, const char *heading, bool folded);
 
+/* A folded part that a brief page leaves out. */
+void start_extra_part(struct page *page, const char *heading);
+
+/* What a brief page keeps: the rows of each system's strongest attacker; the differences from the
+ * original speech and from the chosen system. Any other page keeps them all. */
+struct figures abridged(struct page *page, struct figures rows);
+struct figures chief_differences(struct page *page, struct figures rows);
+
 /* These take over a view, show it in the current part, and write it as a file of its own. */
 void show_table(struct page *page, const char *name, json_t *table);
 void show_plot(struct page *page, const char *name, json_t *plot);
 
 /* ---- Names for people ---- */
 
-/* "sex=f;accent=irish" is "f, irish", or in full "sex: f, accent: irish". */
-const char *group_name(struct page *page, const struct group *group, bool in_full);
+/* A figure for a sentence; null if it has no value. */
+json_t *rate_view(struct page *page, const struct figure *row);
 
-/* A rate as "12.3"; "" for NaN. */
-const char *percent(struct page *page, double rate);
+/* Any value of run.json, as text. */
+const char *text_at(struct page *page, const json_t *object, const char *key);
 
 /* A system's eer_strongest row for a task. */
 const struct figure *strongest_attack(const struct page *page, const char *system, enum task task);
@@ -54,7 +67,11 @@ const char *baseline_model(const struct page *page, const struct figure *attack)
 
 /* ---- The sections ---- */
 
-void add_summary(struct page *page);
+void add_opening(struct page *page);
+void add_officer_summary(struct page *page);
+void add_systems(struct page *page);
+void add_ladder(struct page *page, const char *system);
+void add_layers(struct page *page);
 void add_verification(struct page *page, enum task task);
 void add_exposure(struct page *page);
 void add_classification(struct page *page, enum task task);

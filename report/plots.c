@@ -107,7 +107,7 @@ static double tick(const struct axis *axis, size_t index)
         return PROBIT_TICKS[index];
     if (axis->scale == SCALE_LOG)
         return round_number(index + 1);
-    size_t size = 0;
+    size_t size = axis->scale == SCALE_WHOLE ? 9 : 0; /* a step of 1, or of a thousandth */
     while (round_number(size) / 1000 * 6.5 < axis->high - axis->low)
         size++;
     double step = round_number(size) / 1000;
@@ -278,11 +278,49 @@ void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
     double y = plot->top + share_along(&plot->y, (double)row) * (plot->bottom - plot->top) +
                8 * ((double)index - ((double)series - 1) / 2);
     add_marker(plot, x_of(plot, result->value), y,
-               say(page->store, "%s%%", percent(page, result->value)));
+               say(page->store, "%s%%", percent(page->store, result->value)));
     if (!isnan(result->low))
         page_append(page, plot->series, "bars",
                     json_string(say(page->store, "M%.1f %.1fH%.1f", x_of(plot, result->low), y,
                                     x_of(plot, result->high))));
+}
+
+/* At the first corner of the point where it stays in the frame and meets no other name. */
+static void place_name(struct plot *plot, double x, double y, const char *name)
+{
+    name = shorten(plot->page, name, MAX_LABEL - 6);
+    double width = 0.9 * label_width(name);
+    for (int corner = 0; corner < 4 && plot->name_count < COUNT_OF(plot->names); corner++) {
+        double left = corner & 1 ? x - 5 - width : x + 5;
+        struct box box = {left, left + width, corner & 2 ? y + 13 : y - 5};
+        bool is_free =
+            box.left > plot->left && box.right < WIDTH && box.y < plot->bottom && box.y > plot->top;
+        for (const struct box *other = plot->names; other < plot->names + plot->name_count; other++)
+            is_free &=
+                box.right < other->left || other->right < box.left || fabs(box.y - other->y) > 11;
+        if (is_free) {
+            plot->names[plot->name_count++] = box;
+            add_text(plot, corner & 1 ? "end" : "start", corner & 1 ? box.right : left, box.y, 0,
+                     name);
+            return;
+        }
+    }
+}
+
+void draw_cross(struct plot *plot, const struct figure *x, const struct figure *y, const char *name,
+                bool named)
+{
+    struct store *store = plot->page->store;
+    double across = x_of(plot, x->value), up = y_of(plot, y->value);
+    add_marker(plot, across, up,
+               say(store, "%s: %.1f%%, %.1f%%", name, 100 * x->value, 100 * y->value));
+    if (!isnan(x->low) && !isnan(y->low))
+        page_append(
+            plot->page, plot->series, "crosses",
+            json_string(say(store, "M%.1f %.1fH%.1fM%.1f %.1fV%.1f", x_of(plot, x->low), up,
+                            x_of(plot, x->high), across, y_of(plot, y->low), y_of(plot, y->high))));
+    if (named)
+        place_name(plot, across, up, name);
 }
 
 void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1,

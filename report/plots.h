@@ -7,7 +7,7 @@
 /* Series 0 to COLOURS - 1 differ in colour, dashes and marker. */
 enum { COLOURS = 6, STYLE_OVERALL, STYLE_FAINT };
 
-enum axis_scale { SCALE_PLAIN, SCALE_PERCENT, SCALE_PROBIT, SCALE_LOG };
+enum axis_scale { SCALE_PLAIN, SCALE_WHOLE, SCALE_PERCENT, SCALE_PROBIT, SCALE_LOG };
 
 struct axis {
     const char *title;
@@ -21,6 +21,10 @@ struct plot {
     struct axis x, y;
     double left, top, right, bottom; /* of the frame, in pixels */
     double legend_x, legend_y;
+    struct box {
+        double left, right, y;
+    } names[32]; /* where draw_cross has written */
+    size_t name_count;
 };
 
 struct plot_point {
@@ -46,6 +50,10 @@ void name_marker(struct plot *plot, double x, double y, const char *name);
 /* A result's value and interval, in place `index` of the `series` in a row. */
 void draw_interval(struct plot *plot, size_t row, size_t index, size_t series,
                    const struct figure *result);
+
+/* Two results as a point, with both intervals. Its name is written beside it if there is room. */
+void draw_cross(struct plot *plot, const struct figure *x, const struct figure *y, const char *name,
+                bool named);
 
 /* A straight line to compare with, such as chance. */
 void draw_reference(struct plot *plot, const char *label, double x0, double y0, double x1,

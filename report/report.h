@@ -2,10 +2,23 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "base/status.h"
+#include "results/results.h"
 
-/* Reads results.csv, run.json and the CSV files beside them in `folder`, and writes report.html,
- * figures/NAME.svg and tables/NAME.tex there. */
-vl_status report_write(const char *folder);
+/* An audit's result files, as read from its folder. */
+struct report {
+    struct results results;
+    json_t *run; /* run.json */
+};
+
+/* Keeps the original speech and the systems named, or all if none is. Close it either way. */
+vl_status report_open(const char *folder, const char *const *systems, size_t count,
+                      struct report *report);
+void report_close(struct report *report);
+
+/* Writes report.html, summary.html, figures/NAME.svg and tables/NAME.tex. */
+vl_status report_write(struct report *report, const char *folder);
+
+/* A new object with the `answer` and the `ranking`; NULL if memory runs out. */
+json_t *report_json(struct report *report);
 
 #endif

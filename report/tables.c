@@ -77,7 +77,7 @@ static const char *format_number(struct page *page, enum unit unit, double value
         return "–";
     switch (unit) {
     case UNIT_RATE:
-        return percent(page, value);
+        return percent(page->store, value);
     case UNIT_POINTS:
         return fabs(value) < 0.0005 ? "0.0" : say(page->store, "%+.1f", 100 * value);
     case UNIT_NUMBER:
@@ -132,7 +132,8 @@ static size_t list_labels(struct page *page, const struct table_plan *plan,
         {"Against", row->versus},
         {"Model", row->model},
         {row->task == TASK_ASR ? "Training" : "Attacker", attack_name(row)},
-        {plan->group_heading ? plan->group_heading : "Group", group_name(page, row->group, false)}};
+        {plan->group_heading ? plan->group_heading : "Group",
+         group_name(page->store, row->group, false)}};
     size_t count = 0;
     for (size_t i = 0; i < MAX_LABELS; i++)
         if (plan->rows & 1U << i)

@@ -5,25 +5,21 @@
 #include <assert.h>
 #include <string.h>
 
-#define EMBED(symbol, file)                                                                        \
-    __asm__(".pushsection .rodata." #symbol ",\"a\"\n" #symbol ":\n"                               \
-            ".incbin \"report/templates/" file "\"\n.byte 0\n.popsection");                        \
-    extern const char symbol[] __attribute__((visibility("hidden")))
+/* clang-format off */
+#define EMBED(stem, kind)                                                                          \
+    __asm__(".pushsection .rodata." #stem "_" #kind ",\"a\"\n" #stem "_" #kind ":\n"               \
+            ".incbin \"report/templates/" #stem "." #kind "\"\n.byte 0\n.popsection");             \
+    extern const char stem##_##kind[] __attribute__((visibility("hidden")));
+#define TEMPLATE_TABLE(X)                                                                          \
+    X(page, html) X(opening, html) X(systems, html) X(parts, html) X(officer, html)                \
+    X(page, css) X(plot, css) X(plot, svg) X(marker, svg) X(table, tex)
+TEMPLATE_TABLE(EMBED)
+/* clang-format on */
 
-EMBED(page_html, "page.html");
-EMBED(summary_html, "summary.html");
-EMBED(parts_html, "parts.html");
-EMBED(page_css, "page.css");
-EMBED(plot_svg, "plot.svg");
-EMBED(marker_svg, "marker.svg");
-EMBED(table_tex, "table.tex");
-
+#define NAME(stem, kind) {#stem "." #kind, stem##_##kind},
 static const struct {
     const char *name, *text;
-} TEMPLATES[] = {{"page.html", page_html},   {"summary.html", summary_html},
-                 {"parts.html", parts_html}, {"page.css", page_css},
-                 {"plot.svg", plot_svg},     {"marker.svg", marker_svg},
-                 {"table.tex", table_tex}};
+} TEMPLATES[] = {TEMPLATE_TABLE(NAME)};
 
 static const char *const XML_ESCAPES[128] = {
     ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
@@ -114,6 +110,7 @@ static bool is_empty(const json_t *value)
 {
     return !value || json_is_null(value) || json_is_false(value) ||
            (json_is_string(value) && json_string_length(value) == 0) ||
+           (json_is_integer(value) && json_integer_value(value) == 0) ||
            (json_is_array(value) && json_array_size(value) == 0);
 }
 

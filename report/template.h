@@ -2,7 +2,7 @@
  *
  *     {{key}}             a value, escaped; {{.}} is the innermost one
  *     {{#key}}..{{/key}}  once for each item of an array, or once if the value is not empty
- *     {{^key}}..{{/key}}  if the value is missing, null, false or empty
+ *     {{^key}}..{{/key}}  if the value is missing, null, false, 0 or empty
  *     {{>file}}           another template
  *
  * No tag writes a value unescaped, so users' text stays text. */

@@ -2,6 +2,7 @@
 
 #include "metrics/gaps.h"
 #include "report/grid.h"
+#include "report/wording.h"
 
 #define GAPS "* differs from the other groups by more than chance (corrected p < 0.05)."
 #define MARKS "~ fewer than 10 speakers, ? fewer than 5: no verdict, ! inverted, - not computed."
@@ -15,10 +16,11 @@ struct view {
     bool marked; /* some cell needs the legend of marks */
 };
 
-static const char *letter_of(const struct figure *row)
+static const char *letter_of(struct view *view, const struct figure *row)
 {
     const char *own = attackers[row->attacker].letter;
-    return own ? own : scenarios[row->scenario].letter;
+    return say(view->store, "%s%s", own && !is_original(row) ? "" : scenarios[row->scenario].letter,
+               own ? own : "");
 }
 
 enum form { FORM_VALUE, FORM_INTERVAL, FORM_STARRED };
@@ -55,15 +57,17 @@ static vl_status show_verification(struct view *view, enum task task, const char
             legend =
                 say(view->store, "%s, %s %s", legend, attackers[a].letter, attackers[a].legend);
     FOR_EACH(row, WHERE(view->all, .task = task, .group = &everyone, .metric = METRIC_EER))
-        put(view, row->system, row->model, letter_of(row), row, FORM_VALUE);
-    return show(view, title, say(view->store, "%s.", legend));
+        put(view, row->system, row->model, letter_of(view, row), row, FORM_VALUE);
+    return show(view, title,
+                say(view->store,
+                    "%s.\nAfter an O, a letter is that attacker on the original speech.", legend));
 }
 
 static vl_status show_challenge(struct view *view)
 {
     FOR_EACH(row, WHERE(view->all, .metric = METRIC_EER_CHALLENGE))
         put(view, say(view->store, "%s  %s", row->system, row->group->name), row->model,
-            letter_of(row), row, FORM_VALUE);
+            letter_of(view, row), row, FORM_VALUE);
     return show(view, "VoicePrivacy EER (%), for each list and as the mean of a set's lists", "");
 }
 
@@ -97,7 +101,7 @@ static vl_status show_words(struct view *view, enum task task)
             if (row->metric == unit->rate ||
                 (row->metric == unit->difference && same(row->versus, ORIGINAL_SYSTEM)))
                 put(view, system_and_model(view, row),
-                    row->versus ? "change" : metrics[unit->rate].heading, "", row, FORM_INTERVAL);
+                    *row->versus ? "change" : metrics[unit->rate].heading, "", row, FORM_INTERVAL);
         TRY(show(view, say(view->store, "%s error rate (%%), with 95%% intervals", unit->title),
                  ""));
     }
@@ -153,13 +157,13 @@ static const char *with_interval(struct store *store, const struct figure *row)
 static void print_item(struct view *view, const char *title, bool is_first, const char *item)
 {
     fprintf(view->stream, "%s  ", is_first ? title : "");
-    print_plain(view->stream, item);
+    print_plain(view->stream, item ? item : "");
     fputc('\n', view->stream);
 }
 
 static void print_objection(struct view *view, const char *cause, const char *remedy)
 {
-    if (cause)
+    if (cause && *cause)
         print_item(view, "", false,
                    say(view->store, "  %s%s%s", cause, remedy ? " " : "", remedy ? remedy : ""));
 }
@@ -182,9 +186,10 @@ static void print_verdicts(struct view *view, struct figures rows)
         const char *evidence =
             isnan(row->value)
                 ? ""
-                : say(view->store, ". %s %s by %s, %s%s%s", row->scenario ? "EER" : "UAR",
-                      with_interval(view->store, row), row->model, scenarios[row->scenario].name,
-                      row->scenario ? ", " : "", by->label ? by->label : by->name);
+                : say(view->store, ". %s %s by %s, %s%s%s",
+                      row->metric == METRIC_UAR ? "UAR" : "EER", with_interval(view->store, row),
+                      row->model, scenarios[row->scenario].name, row->scenario ? ", " : "",
+                      by->label ? by->label : by->name);
         print_item(view,
                    "Verdicts, by the strongest attacker tried. They are a lower bound on the risk: "
                    "a better one may exist.\n",
@@ -195,26 +200,19 @@ static void print_verdicts(struct view *view, struct figures rows)
     }
 }
 
-static void print_rulings(struct view *view, const struct results *results,
-                          const struct rulings *rulings)
+static void print_rules(struct view *view, const json_t *rules)
 {
-    struct store *store = view->store;
-    for (size_t i = 0; i < rulings->count; i++) {
-        const struct ruling *ruling = &rulings->items[i];
-        const struct figure *row = ruling->figure, *verdict = verdict_behind(results, ruling);
-        print_item(
-            view, "\nRequirements\n", i == 0,
-            say(store, "%s on %s: %s%s%s%s", ruling->requirement->text, ruling->system,
-                decision_names[ruling->decision],
-                isnan(row->value) ? "" : say(store, ", at %s", with_interval(store, row)),
-                row->group == &everyone ? "" : say(store, " for %s", row->group->name),
-                verdict ? say(store, "; the verdict is %s", verdicts[verdict->verdict].name) : ""));
-        print_objection(view, ruling->objection.cause, ruling->objection.remedy);
+    for (size_t i = 0; i < json_array_size(rules); i++) {
+        const json_t *rule = json_array_get(rules, i);
+        print_item(view, "\nRequirements\n", i == 0, describe_rule(view->store, rule));
+        print_objection(view, string_at(rule, "cause"), string_at(rule, "remedy"));
     }
 }
 
-vl_status print_results(FILE *stream, struct results *results, const struct rulings *rulings)
+vl_status print_tables(FILE *stream, struct report *report)
 {
+    struct results *results = &report->results;
+    const json_t *run = report->run;
     struct view *view =
         &(struct view){stream, &results->store, .all = results->sheets[SHEET_RESULTS]};
     for (enum task task = 1; task < TASK_COUNT; task++)
@@ -222,13 +220,12 @@ vl_status print_results(FILE *stream, struct results *results, const struct ruli
             TRY(show_task(view, task));
     TRY(show_groups(view));
     TRY(show_group_verdicts(view, results->sheets[SHEET_VERDICTS]));
-    for (size_t i = 0; i < results->not_tested.count; i++)
-        print_item(view, "Not tested\n", i == 0, results->not_tested.items[i]);
-    fputs(results->not_tested.count ? "\n" : "", stream);
-    for (size_t i = 0; i < results->overruled.count; i++)
-        print_item(view, "Checks overruled\n", i == 0, results->overruled.items[i]);
-    fputs(results->overruled.count ? "\n" : "", stream);
+    const json_t *untested = json_object_get(run, "not_tested");
+    for (size_t i = 0; i < json_array_size(untested); i++)
+        print_item(view, "Not tested\n", i == 0, json_string_value(json_array_get(untested, i)));
+    fputs(json_array_size(untested) ? "\n" : "", stream);
     print_verdicts(view, WHERE(results->sheets[SHEET_VERDICTS], .group = &everyone));
-    print_rulings(view, results, rulings);
+    print_rules(view, json_object_get(run, "requirements"));
+    fputc('\n', stream);
     return view->store->failed ? FAIL_MEMORY() : VL_OK;
 }

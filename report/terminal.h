@@ -1,12 +1,16 @@
-/* An audit's results for a terminal, laid out like Tables 1 to 3 of the accent paper. */
+/* Results for a terminal. The tables are laid out like Tables 1 to 3 of the accent paper. */
 #ifndef REPORT_TERMINAL_H
 #define REPORT_TERMINAL_H
 
-#include "results/requirements.h"
+#include "report/report.h"
 
 #include <stdio.h>
 
-vl_status print_results(FILE *stream, struct results *results, const struct rulings *rulings);
+/* Every main table, verdict and rule. */
+vl_status print_tables(FILE *stream, struct report *report);
+
+/* The answer and the ranking, in one screen. */
+vl_status print_answer(FILE *stream, struct report *report);
 
 void print_evaluation(FILE *out, const json_t *result);
 

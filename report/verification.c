@@ -43,7 +43,9 @@ static void add_det_plots(struct page *page, enum task task, struct figures eers
                  same(baseline, pair->model) ? "original" : say(store, "original (%s)", baseline),
                  WHERE(curves, .system = ORIGINAL_SYSTEM, .model = baseline));
         FOR_EACH(attack, WHERE(eers, .system = pair->system, .model = pair->model))
-            if (!is_original(attack) || attackers[attack->attacker].label)
+            if ((!is_original(attack) || attackers[attack->attacker].label) &&
+                (!page->is_brief ||
+                 ANY(page->overall, SAME_CONDITION(attack), .metric = METRIC_EER_STRONGEST)))
                 draw_det(&plot, attack_style(attack), attack_name(attack),
                          WHERE(curves, SAME_CONDITION(attack)));
         draw_reference(&plot, "chance", 0, 1, 1, 0);
@@ -91,22 +93,24 @@ void add_verification(struct page *page, enum task task)
              .rows = BY_SYSTEM | BY_ATTACK | BY_GROUP, .group_heading = "List",
              TABLE_COLUMNS({.metric = METRIC_EER_CHALLENGE, CELL_TRIALS},
                            {.metric = METRIC_EER_CHALLENGE}));
-    start_part(page, "", false);
+    start_part(page, page->is_brief ? "DET curves" : "", page->is_brief);
     add_det_plots(page, task, eers, true);
-    start_part(page, "DET curves of the other models", true);
+    start_extra_part(page, "DET curves of the other models");
     add_det_plots(page, task, eers, false);
 
     start_part(page, "Differences between systems", true);
-    TABULATE(page, WHERE(results, .metric = METRIC_EER_DIFFERENCE),
-             .name = say(page->store, "%s differences", tasks[task].name),
-             .title = "Paired differences in EER, percentage points",
-             .note = "A positive difference makes the system the more private of the two. The "
-                     "p-values are corrected for all rows; the intervals are not.",
-             .rows = BY_SYSTEM | BY_VERSUS | BY_ATTACK,
-             TABLE_COLUMNS({.metric = METRIC_EER_DIFFERENCE},
-                           {.metric = METRIC_EER_DIFFERENCE, CELL_P}));
+    TABULATE(
+        page,
+        abridged(page, chief_differences(page, WHERE(results, .metric = METRIC_EER_DIFFERENCE))),
+        .name = say(page->store, "%s differences", tasks[task].name),
+        .title = "Paired differences in EER, percentage points",
+        .note = "A positive difference makes the system the more private of the two. The "
+                "p-values are corrected for all rows; the intervals are not.",
+        .rows = BY_SYSTEM | BY_VERSUS | BY_ATTACK,
+        TABLE_COLUMNS({.metric = METRIC_EER_DIFFERENCE},
+                      {.metric = METRIC_EER_DIFFERENCE, CELL_P}));
     start_part(page, "Counts and other metrics", true);
-    add_score_tables(page, task, results);
+    add_score_tables(page, task, abridged(page, results));
 }
 
 /* ---- Exposure ---- */
@@ -139,8 +143,8 @@ static void add_most_exposed(struct page *page, const struct figure *attack)
          i++) {
         const struct figure *row = speakers.items[i];
         add_table_row(page, table,
-                      TEXTS(row->item, say(store, "%.0f", row->count), percent(page, row->value),
-                            say(store, "%.1f", row->mean_rank),
+                      TEXTS(row->item, say(store, "%.0f", row->count),
+                            percent(page->store, row->value), say(store, "%.1f", row->mean_rank),
                             say(store, "%.3f", row->target_score)));
     }
     show_table(page, say(store, "exposed %s", attack->system), table);
@@ -178,7 +182,14 @@ static void add_population_plot(struct page *page, enum metric metric, const cha
         if (own.count == 0)
             continue;
         rows = own;
-        start_series(&plot, (int)(i % COLOURS), attack->system);
+        bool is_plain =
+            page->systems.count > COLOURS && i > 0 &&
+            !(page->ranking.choice && same(attack->system, page->ranking.choice->system));
+        start_series(&plot,
+                     is_plain                        ? STYLE_FAINT
+                     : page->systems.count > COLOURS ? i > 0
+                                                     : (int)i,
+                     is_plain ? NULL : attack->system);
         draw_population(&plot, rows, false);
     }
     start_series(&plot, STYLE_OVERALL, "chance");
@@ -197,8 +208,8 @@ void add_exposure(struct page *page)
             add_most_exposed(page, strongest_attack(page, system->system, TASK_SPEAKER));
     if (page->sheets[SHEET_SPEAKERS].count == 0)
         return;
-    start_part(page, "Every attacker", true);
-    TABULATE(page, WHERE(page->overall, .task = TASK_SPEAKER), .name = "exposure",
+    start_part(page, page->is_brief ? "Line-ups" : "Every attacker", true);
+    TABULATE(page, abridged(page, WHERE(page->overall, .task = TASK_SPEAKER)), .name = "exposure",
              .title = "Identification among all speakers",
              .note = "Chance for singling out is about 37%. DeID is 100% at best. "
                      "G_VD is 0 dB when voices stay as distinct as they were.",

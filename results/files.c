@@ -21,7 +21,7 @@ struct column {
 
 static const struct {
     const char *name;
-    struct column columns[16];
+    struct column columns[20];
 } files[] = {
     [SHEET_RESULTS] = {"results", {SUBJECT_COLUMNS, OWN(METRIC, metric), OWN(TEXT, versus),
         OWN(NUMBER, value), OWN(NUMBER, low), OWN(NUMBER, high), OWN(NUMBER, p),
@@ -42,7 +42,8 @@ static const struct {
         OWN(TEXT, reason)}},
     [SHEET_VERDICTS] = {"verdicts", {SUBJECT_COLUMNS, OWN(VERDICT, verdict), OWN(METRIC, metric),
         OWN(NUMBER, value), OWN(NUMBER, low), OWN(NUMBER, high), OWN(NUMBER, chance),
-        OWN(COUNT, speakers), NAMED("cause", TEXT, reason), OWN(TEXT, remedy)}}};
+        OWN(COUNT, speakers), NAMED("controls", TEXT, label), NAMED("cause", TEXT, reason),
+        OWN(TEXT, remedy)}}};
 /* clang-format on */
 
 #define FIELD(type, row, column) (*(type *)((char *)(row) + (column)->offset))

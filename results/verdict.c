@@ -139,12 +139,10 @@ static void add_verdict(struct results *results, struct figure row, struct objec
     struct store *store = &results->store;
     const char *doubt = doubt_about(results, row.system);
     struct objection why = {0};
-    if (row.verdict == VERDICT_RECOGNISED)
-        why.cause = NULL; /* no fault of the audit makes a leak go away */
-    else if (doubt)
-        why.cause = doubt;
-    else if (isnan(row.value))
+    if (isnan(row.value))
         why.cause = say(store, "It was not tested: %s.", row.reason);
+    else if (doubt || row.verdict == VERDICT_RECOGNISED)
+        why.cause = doubt;
     else if (row.speakers < VERDICT_SPEAKERS)
         why = (struct objection){
             say(store, "It rests on %zu speakers, too few for an interval.", row.speakers),
@@ -155,10 +153,13 @@ static void add_verdict(struct results *results, struct figure row, struct objec
             "Give each speaker more trials."};
     else {
         why = objection_to(results, &row, row.chance + (is_eer(&row) ? -1 : 1) * CHANCE_BAND);
-        if (!why.cause)
-            why = row.verdict == VERDICT_INCONCLUSIVE ? too_wide(store, &row) : other;
+        why = why.cause ? why : other;
     }
-    row.verdict = why.cause ? VERDICT_INCONCLUSIVE : row.verdict;
+    row.label = why.cause ? CONTROLS_FAILED : CONTROLS_PASSED;
+    if (!why.cause && row.verdict == VERDICT_INCONCLUSIVE)
+        why = too_wide(store, &row);
+    if (why.cause && row.verdict != VERDICT_RECOGNISED) /* no fault of an audit undoes a leak */
+        row.verdict = VERDICT_INCONCLUSIVE;
     row.reason = why.cause;
     row.remedy = why.remedy;
     add_row(results, SHEET_VERDICTS, row);
@@ -171,7 +172,12 @@ static void judge_verification(struct results *results, struct figures own,
     enum metric metric =
         eer->group == &everyone ? METRIC_EER_STRONGEST : METRIC_GROUP_EER_STRONGEST;
     const struct figure *best = FIRST(own, .group = eer->group, .metric = metric);
-    struct figure row = best == &no_figure ? *eer : *best;
+    if (best == &no_figure) { /* none was computed, or the results are 0.1.0's */
+        best = eer;
+        FOR_EACH(each, WHERE(own, .group = eer->group, .metric = METRIC_EER))
+            best = isnan(best->value) || least_strength(each) > least_strength(best) ? each : best;
+    }
+    struct figure row = *best;
     row.chance = 0.5;
     row.verdict = verdict_of_eer(row.low, row.high);
     add_verdict(results, row, line_up_objection(results, &row));
@@ -241,5 +247,22 @@ void add_verdicts(struct results *results, const char *system)
                 if (eer->group == &everyone || is_one_group(eer->group))
                     judge_verification(results, own, eer);
         }
+    }
+}
+
+void add_late_verdicts(struct results *results)
+{
+    FOR_EACH(system, figures_distinct(results->sheets[SHEET_RESULTS], BY_SYSTEM))
+        add_verdicts(results, system->system);
+    FOR_EACH(each, results->sheets[SHEET_VERDICTS]) {
+        struct figure *row = (struct figure *)each; /* add_row's own copy */
+        if (row->verdict == VERDICT_NOT_RECOGNISED) {
+            row->verdict = VERDICT_INCONCLUSIVE;
+            row->reason = "The attackers did no better than guessing, but voxleak 0.1.0 did not "
+                          "check whether the output is broken.";
+            row->remedy = "Run the audit again.";
+        }
+        row->reason = row->reason ? row->reason : "";
+        row->remedy = row->remedy ? row->remedy : "";
     }
 }

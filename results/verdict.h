@@ -8,6 +8,10 @@
 /* "Not recognised" needs an interval this close to chance, and the originals' further off. */
 #define CHANCE_BAND 0.1
 
+/* A verdict's `label`: whether its figure can be taken at face value, however wide its interval. */
+#define CONTROLS_PASSED "passed"
+#define CONTROLS_FAILED "failed"
+
 /* What an EER's interval shows, if the attackers and the output can be trusted. */
 enum verdict verdict_of_eer(double low, double high);
 
@@ -17,6 +21,9 @@ void add_doubt(struct results *results, const char *system, const char *cause);
 
 /* Adds a system's verdict for each privacy task and group, once figures and doubts are complete. */
 void add_verdicts(struct results *results, const char *system);
+
+/* For results of 0.1.0, which has no verdicts and checked no output: none of them reassures. */
+void add_late_verdicts(struct results *results);
 
 /* Why a figure that looks private proves nothing; `cause` is NULL if it can be believed. */
 struct objection {

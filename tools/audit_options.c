@@ -107,7 +107,8 @@ static vl_status parse_lists(struct pool *pool, const struct method_flags *flags
 }
 
 static void read_flags(struct call *call, struct batch *batch, struct source_flags *sources,
-                       struct method_flags *method, struct settings *settings, const char **folder)
+                       struct method_flags *method, struct settings *settings,
+                       struct audit_output *output)
 {
     /* clang-format off */
     const struct flag flags[] = {
@@ -116,7 +117,8 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
          .list = &sources->corpora[PART_TEST]},
         {"model", 'm', "MODEL", "an attacker or recogniser; repeat for each",
          .list = &sources->models},
-        {"output", 'o', "DIR", "where the results and the report go", .text = folder},
+        {"output", 'o', "DIR", "where the results and the report go", .text = &output->folder},
+        {"tables", 0, NULL, "print every table before the answer", .on = &output->tables},
         {"by", 0, "A,B", "groups: each attribute, and their intersection", .list = &method->by},
         {"speakers", 0, "TABLE", "more attributes of the speakers",
          .text = &settings->speaker_table},
@@ -182,7 +184,7 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
 }
 
 vl_status parse_audit_options(struct call *call, struct batch *batch, struct settings *settings,
-                              const char **folder)
+                              struct audit_output *output)
 {
     struct source_flags sources = {0};
     struct method_flags method = {.impostors = impostors_names[IMPOSTORS_ANY],
@@ -192,9 +194,9 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
                                   .benchmark_speakers = NOT_GIVEN,
                                   .folds = NOT_GIVEN,
                                   .replicates = NOT_GIVEN};
-    *folder = NULL;
+    *output = (struct audit_output){0};
     TRY(settings_start(&call->pool, settings));
-    read_flags(call, batch, &sources, &method, settings, folder);
+    read_flags(call, batch, &sources, &method, settings, output);
     settings->precision = call->precision;
     settings->arguments = (const char *const *)call->argv;
     settings->argument_count = (size_t)call->argc;
@@ -203,7 +205,7 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
                     call->operands.items[0]);
     if (!settings->systems[ORIGINAL].corpora[PART_TEST])
         return FAIL(VL_ERROR_ARGUMENT, "--original CORPUS is missing");
-    if (!batch->shard && (!*folder || !**folder))
+    if (!batch->shard && (!output->folder || !*output->folder))
         return FAIL(VL_ERROR_ARGUMENT, "-o DIR is missing");
     TRY(parse_sources(&call->pool, &sources, settings));
     TRY(parse_trials(&call->pool, &method, settings));

@@ -5,10 +5,14 @@
 #include "audit/inputs/settings.h"
 #include "tools/batch.h"
 
-/* Calls parse_options, so it comes first. The settings live in the call's pool. *folder is NULL
- * only under --shard. */
+struct audit_output {
+    const char *folder; /* NULL only under --shard */
+    bool tables;
+};
+
+/* Calls parse_options, so it comes first. The settings live in the call's pool. */
 vl_status parse_audit_options(struct call *call, struct batch *batch, struct settings *settings,
-                              const char **folder);
+                              struct audit_output *output);
 
 /* ---- Systems, models and imported files (audit_sources.c) ---- */
 

@@ -15,6 +15,7 @@ extern const struct command transcribe_command;
 extern const struct command anonymise_command;
 extern const struct command train_command;
 extern const struct command audit_command;
+extern const struct command report_command;
 extern const struct command eval_command;
 extern const struct command cache_command;
 extern const struct command trace_command;

@@ -9,8 +9,8 @@
 static const struct command *const commands[] = {
     &pull_command,    &models_command,   &convert_command,    &inspect_command,   &embed_command,
     &compare_command, &classify_command, &transcribe_command, &anonymise_command, &train_command,
-    &audit_command,   &eval_command,     &cache_command,      &trace_command,     &diff_command,
-    &bench_command,   &selftest_command,
+    &audit_command,   &report_command,   &eval_command,       &cache_command,     &trace_command,
+    &diff_command,    &bench_command,    &selftest_command,
 };
 
 static void print_overview(FILE *stream)

@@ -56,7 +56,7 @@ static vl_status write_record(struct audit *audit, const char *path)
     struct output output;
     TRY(output_open(&output, path, ACCESS_USUAL));
     json_t *record = audit_record(audit);
-    json_dumpf(record, output.stream, RECORD_STYLE);
+    json_dumpf(record, output.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     fputc('\n', output.stream);
     vl_status status = record ? VL_OK : FAIL_MEMORY();
     json_decref(record);
@@ -76,7 +76,8 @@ static vl_status write_folder(struct audit *audit, const char *folder)
     TRY(write_trial_lists(audit, folder));
     TRY(write_challenge_files(audit, folder));
     TRY(write_record(audit, record));
-    return report_write(folder);
+    TRY(report_open(folder, NULL, 0, &audit->report));
+    return report_write(&audit->report, folder);
 }
 
 /* Before the slow step, so that hours of work do not end in a folder that cannot be written. */
@@ -136,6 +137,7 @@ void audit_free(struct audit *audit)
     for (size_t s = 0; audit->dossier.corpora && s < audit->dossier.settings->system_count; s++)
         for (enum part part = 0; part < PART_COUNT; part++)
             corpus_free(&audit->dossier.corpora[s][part]);
+    report_close(&audit->report);
     challenge_free(&audit->dossier.challenge);
     pool_free(&audit->findings.results.store.pool);
     pool_free(&audit->dossier.plan_pool);

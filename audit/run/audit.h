@@ -3,6 +3,7 @@
 #define AUDIT_RUN_AUDIT_H
 
 #include "audit/tasks/tasks.h"
+#include "report/report.h"
 
 /* An entry in the record of what went in. */
 struct input {
@@ -27,7 +28,8 @@ struct audit {
 
     struct findings findings;
     struct rulings rulings;
-    size_t own_warnings; /* the warnings after these repeat problems, which the caller has seen */
+    struct report report; /* what was written, read back */
+    size_t own_warnings;  /* the warnings after these repeat problems, which the caller has seen */
 };
 
 /* Call audit_free either way. An utterance that is bad in any system, and that the review lets
@@ -35,8 +37,8 @@ struct audit {
 vl_status audit_run(struct audit *audit);
 void audit_free(struct audit *audit);
 
-/* A new object: run.json as "run", and the rows of results.csv as "results". NULL if memory runs
- * out. */
+/* A new object: run.json as "run", the rows of results.csv as "results", and what report_json
+ * gives. NULL if memory runs out. */
 json_t *audit_json(struct audit *audit);
 
 /* ---- The steps, and what they share ---- */
@@ -49,7 +51,6 @@ audit_extract(struct audit *audit); /* the slow step: runs the models, through t
 
 /* The content of run.json, as a new object; NULL if memory runs out. */
 json_t *audit_record(struct audit *audit);
-#define RECORD_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(10))
 
 /* Such as "mcadams" or "mcadams/enrol". */
 const char *part_name(struct audit *audit, size_t system, enum part part);

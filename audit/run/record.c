@@ -174,11 +174,12 @@ json_t *audit_record(struct audit *audit)
 
 json_t *audit_json(struct audit *audit)
 {
-    json_t *record = audit_record(audit);
-    char *stored = json_dumps(record, RECORD_STYLE); /* for run.json's own digits */
-    json_t *run = stored ? json_loads(stored, 0, NULL) : NULL;
-    json_decref(record);
-    free(stored);
-    return json_pack("{so so}", "run", run, "results",
-                     results_json(&audit->findings.results, SHEET_RESULTS));
+    json_t *all = json_pack("{sO so}", "run", audit->report.run, "results",
+                            results_json(&audit->findings.results, SHEET_RESULTS));
+    json_t *answer = report_json(&audit->report);
+    bool failed = json_object_update(all, answer) != 0;
+    json_decref(answer);
+    if (failed)
+        json_decref(all);
+    return failed ? NULL : all;
 }

@@ -149,7 +149,7 @@ test_names_stay_text() {
     small
     sed -i 's/\tus-0\t/\t=1+1\t/; s/\tus-1\t/\t<script>\t/; s/\tIrish\t/\t=1+1\t/; s/\tNZ\t/\ta_b\&c%, "x"\t/' corpus.tsv
     sed -i 's/\tEngland\t/\t\x1b[2J\t/' corpus.tsv
-    audit --embeddings '=2+2:@m=opaque.timbre.tsv' --predictions original=original.labels --by accent -q -o out >tables
+    audit --embeddings '=2+2:@m=opaque.timbre.tsv' --predictions original=original.labels --by accent -q -o out --tables >tables
     holds out/speakers.csv ",all,'=1+1,5,"
     holds out/speakers.csv ",all,<script>,5,"
     holds out/confusion.csv ",all,'=1+1,'=1+1,"

@@ -106,7 +106,7 @@ test_every_figure_matches_the_planted_truth() {
     done
     voxleak audit --original corpus.tsv "${given[@]}" --embeddings leaky/retrained:tuned=leaky.retrained.tsv \
         --transcripts leaky/retrained:words=leaky.retrained.text --by sex,accent --impostors same-sex \
-        --own-copy --variations 2 --replicates 200 -q -o out >tables
+        --own-copy --variations 2 --replicates 200 -q -o out --tables >tables
     agrees out '^[a-z]+$' "$(grep -cP '^[a-z]+\t' "$FIXTURES/planted/expected.tsv")"
     finds_what_was_planted
     builds_balanced_benchmarks

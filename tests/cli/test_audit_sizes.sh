@@ -38,7 +38,7 @@ test_ten_thousand_speakers_get_a_line_up() {
             }
         }
     }' >many.tsv
-    voxleak audit --original many.csv --embeddings original=many.tsv --replicates 40 -q -o out >tables
+    voxleak audit --original many.csv --embeddings original=many.tsv --replicates 40 -q -o out --tables >tables
     local all=original,imported,original,pretrained,speaker,all r=out/results.csv
     same "$(cell $r $all,rank1, $SPEAKERS) $(cell $r $all,singling_out, $SPEAKERS)" "10000 10000"
     between 0.5 "$(cell $r $all,rank1, $LOW)" "$(cell $r $all,rank1, $HIGH)"
@@ -53,15 +53,15 @@ test_a_missing_line_up_is_named() {
     printf '%s\n' {1..6}-{1,2} 7-{1..3} 8-{1..3} | sed 's/\(.\).*/& \1/' >utt2spk
     made_up_embeddings 0.5 1 utt2spk >vectors.tsv
     { echo utt,speaker && tr ' ' , <utt2spk; } >some.csv
-    voxleak audit --original some.csv --embeddings original=vectors.tsv -q -o out >tables
+    voxleak audit --original some.csv --embeddings original=vectors.tsv -q -o out --tables >tables
     same "$(cell out/results.csv original,imported,original,pretrained,speaker,all,singling_out, $SPEAKERS)" 2
 
     grep -v '^[78]' some.csv >pairs.csv
-    voxleak audit --original pairs.csv --embeddings original=vectors.tsv -q -o out >tables
+    voxleak audit --original pairs.csv --embeddings original=vectors.tsv -q -o out --tables >tables
     holds tables "Singling out: it needs speakers with three utterances"
 
     sed '1s/$/,text/; 2,$s/$/,the same words/' some.csv >texts.csv
     printf '1-1 1-2 target\n1-1 2-2 nontarget\n' >list
-    voxleak audit --original texts.csv --embeddings original=vectors.tsv --trials list --exclude text -q -o out >tables
+    voxleak audit --original texts.csv --embeddings original=vectors.tsv --trials list --exclude text -q -o out --tables >tables
     holds tables "Ranks and linkability: too few utterances"
 }

@@ -29,7 +29,7 @@ test_the_challenges_protocol_and_files() {
     made_up_embeddings 1.5 1 data/*/utt2spk >original.tsv
     made_up_embeddings 2.5 2 data/*/utt2spk >anon.tsv
     local given=(--embeddings original:made-up=original.tsv --embeddings b2:made-up=anon.tsv -q)
-    voxleak audit --original data "${given[@]}" --by gender -o out >tables
+    voxleak audit --original data "${given[@]}" --by gender -o out --tables >tables
     challenge_agrees data out
     holds tables "set=libri_test;gender=f"
     same "$(cell out/results.csv b2,made-up,ignorant,pretrained,speaker,sex=m,eer,)" \

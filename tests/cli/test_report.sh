@@ -82,7 +82,7 @@ test_has_the_tables_and_figures_of_both_papers() {
     done
     # The page needs nothing from outside, and links every file.
     same "$(grep -o '\(href\|src\)="[^#][^"]*' out/report.html | cut -d '"' -f 2 | sort)" \
-        "$(cd out && printf '%s\n' figures/* tables/* | sort)"
+        "$(cd out && printf '%s\n' figures/* tables/* summary.html | sort)"
 }
 
 # On the probit axis, an FNR of 0 lies along the frame's bottom edge, from corner to corner.

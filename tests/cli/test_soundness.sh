@@ -31,7 +31,7 @@ test_each_fault_is_named_and_disguises_are_not() {
     finds backwards 'played backwards'
     finds swapped 'under the wrong name'
     same "$(grep -c 'The audio of' stderr)" 5
-    lacks stdout 'follows its originals'
+    lacks out/run.json 'follows its originals'
 
     mv stderr first
     exits 0 '' audit --system swapped=swapped --threads 3 --isa portable
@@ -74,7 +74,7 @@ test_originals_that_are_not_speech_are_said_to_be_unchecked() {
     voxleak anonymise -q --alpha 0.8 plain -o anon
     exits 0 '' voxleak audit -q --original plain --system a=anon -m fbank-stats -o out
     lacks stderr 'looks broken'
-    holds stdout 'Whether the audio of a follows its originals'
+    holds out/run.json 'Whether the audio of a follows its originals'
 }
 
 # 40 speakers with 10 utterances each. Speakers 1 and 2 are a group.

@@ -1,31 +1,12 @@
 # The three verdicts, and the controls of --require. Each control has an input that must pass it,
 # and one that must fail.
 . "$ROOT/tests/cli/audit_lib.sh"
-
-# people SPEAKERS [UTTERANCES]: corpus.tsv. Odd speakers are women, and a third have each accent.
-people() {
-    awk -v speakers="$1" -v each="${2:-6}" -v OFS='\t' 'BEGIN {
-        print "utt", "speaker", "sex", "accent"
-        split("irish scots welsh", accents, " ")
-        for (s = 1; s <= speakers; s++) for (u = 1; u <= each; u++)
-            print s "-" u, s, s % 2 ? "f" : "m", accents[1 + s % 3] }' >corpus.tsv
-}
-
-# vectors NAME SEED VOICE: NAME.tsv, of noise plus each speaker's voice times the awk expression
-# VOICE, in which s is the speaker's number. A voice of 0 leaves nothing to recognise.
-vectors() {
-    awk -v seed="$2" -v OFS='\t' '
-        function unit() { return (state = state * 48271 % 2147483647) / 2147483647 - 0.5 }
-        BEGIN { state = 1; for (i = 0; i < 16 * 300; i++) voice[i] = unit(); state = 7919 * seed }
-        NR > 1 { s = $2; line = $1
-                 for (d = 0; d < 16; d++) line = line OFS unit() + ('"$3"') * voice[16 * s + d]
-                 print line }' corpus.tsv >"$1.tsv"
-}
+. "$ROOT/tests/cli/people.sh"
 
 # audit ORIGINAL SYSTEM [FLAG]...: of two such files.
 audit() {
     voxleak audit -q --original corpus.tsv --embeddings "original:net=$1.tsv" \
-        --embeddings "anon:net=$2.tsv" --replicates "${REPLICATES:-200}" --variations 0 -o out "${@:3}"
+        --embeddings "anon:net=$2.tsv" --replicates "${REPLICATES:-200}" --variations 0 --tables -o out "${@:3}"
 }
 
 # verdict [GROUP [TASK [FIELD]]]: that of the system `anon`, from run.json.
@@ -38,9 +19,10 @@ verdict() {
 shows() {
     same "$(verdict)" "$1"
     grep -q "^anon,.*,speaker,all,\"\?$1\"\?," out/verdicts.csv
-    holds stdout "anon, speaker: $1"
+    grep -qE "^ ?[-0-9]+ anon +$1 " stdout
     holds out/report.html "Verdict: $1."
-    for file in stdout out/run.json out/verdicts.csv out/report.html; do holds "$file" "${2:-}"; done
+    tr -s '\n ' ' ' <stdout >unwrapped
+    for file in unwrapped out/run.json out/verdicts.csv out/report.html; do holds "$file" "${2:-}"; done
 }
 
 HIDDEN="not recognised by these attackers"

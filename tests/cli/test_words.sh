@@ -60,7 +60,7 @@ test_unspaced_scripts_are_judged_by_characters() {
     references '明日は雨が降りますね。' '请再说一遍好不好呢谢'
     lines '明日 は 雨 が 降り ます ね' '请再说一边好不好呢谢' >heard
     lines '明日 は 飴 が 降る' '请再说一边好不好呢谢' >worse
-    exits 0 '' audit --transcripts b:x=worse --by sex
+    exits 0 '' audit --transcripts b:x=worse --by sex --tables
     same "$(figure character_errors) of $(figure cer "$TRIALS")" '10 of 200'
     same "$(cell out/results.csv b,x,,pretrained,asr,sex=f,cer_difference,original)" 0.25
     same "$(figure wer "$STATUS")" 'not computed: the texts have no spaces between words; see the CER'

@@ -15,15 +15,16 @@ static vl_status review(void *batch)
     return batch_review(batch);
 }
 
-static vl_status present(const struct call *call, struct audit *audit)
+static vl_status present(const struct call *call, struct audit *audit, bool tables)
 {
     for (size_t i = 0; !call->quiet && i < audit->own_warnings; i++) {
         fputs("voxleak: note: ", stderr);
         print_plain(stderr, audit->findings.results.warnings.items[i]);
         fputc('\n', stderr);
     }
-    TRY(call->json ? print_json(audit_json(audit))
-                   : print_results(stdout, &audit->findings.results, &audit->rulings));
+    if (tables && !call->json)
+        TRY(print_tables(stdout, &audit->report));
+    TRY(call->json ? print_json(audit_json(audit)) : print_answer(stdout, &audit->report));
     fflush(stdout);
     notice(call, "the report is %s/report.html, and every figure is in results.csv beside it",
            audit->folder);
@@ -34,15 +35,15 @@ static enum exit_code run(struct call *call)
 {
     struct batch batch = {0};
     struct settings settings;
-    const char *folder;
-    vl_status status = parse_audit_options(call, &batch, &settings, &folder);
+    struct audit_output output;
+    vl_status status = parse_audit_options(call, &batch, &settings, &output);
     if (status != VL_OK)
         return status == VL_ERROR_ARGUMENT ? usage_error(call, "%s", vl_last_error())
                                            : exit_with(status);
 
     struct audit audit = {&batch.corpus,
                           &batch.problems,
-                          folder,
+                          output.folder,
                           begin_step,
                           review,
                           &batch,
@@ -52,7 +53,7 @@ static enum exit_code run(struct call *call)
         status = audit_run(&audit);
     progress_end(&batch.progress);
     if (status == VL_OK && !batch.shard)
-        status = present(call, &audit);
+        status = present(call, &audit, output.tables);
     enum decision decision = audit.rulings.worst;
     batch_end(&batch);
     audit_free(&audit);

@@ -1,0 +1,83 @@
+#include "report/wording.h"
+
+const char *group_name(struct store *store, const struct group *group, bool in_full)
+{
+    if (!is_one_group(group))
+        return group->count ? "pooled" : group->name;
+    const char *name = "";
+    for (size_t a = 0; a < group->count; a++)
+        name = say(store, "%s%s%s%s%s", name, a ? ", " : "", in_full ? group->attributes[a] : "",
+                   in_full ? ": " : "", group->values[a]);
+    return name;
+}
+
+const char *percent(struct store *store, double rate)
+{
+    return isnan(rate) ? "" : say(store, "%.1f", 100 * rate);
+}
+
+bool is_listed(const char *list, const char *item)
+{
+    size_t length = strlen(item);
+    for (const char *at = list; *item && (at = strstr(at, item)); at++)
+        if ((at == list || (at - list > 1 && at[-2] == ',')) && (!at[length] || at[length] == ','))
+            return true;
+    return false;
+}
+
+const char *listed(struct store *store, const char *list, const char *item)
+{
+    return is_listed(list, item) ? list : say(store, "%s%s%s", list, *list ? ", " : "", item);
+}
+
+bool is_task_verdict(const struct figure *verdict)
+{
+    return !is_one_group(verdict->group);
+}
+
+const char *attribute_in(const struct figure *verdict)
+{
+    return verdict->group->count ? verdict->group->attributes[0] : tasks[verdict->task].attribute;
+}
+
+const struct figure *lowest_group(struct figures gaps, struct figures eers, double below_p)
+{
+    const struct figure *lowest = &no_figure;
+    FOR_EACH(gap, gaps) {
+        if (!(gap->p < below_p && gap->value <= 0))
+            continue;
+        const struct figure *eer = FIRST(eers, SAME_ATTACK(gap), .group = gap->group);
+        if (lowest == &no_figure || eer->value < lowest->value)
+            lowest = eer;
+    }
+    return lowest;
+}
+
+const char *systems_sharing_cause(struct figures rows, const struct figure *row)
+{
+    const char *list = "";
+    FOR_EACH(other, rows) {
+        if (!*row->reason || !same(other->reason, row->reason) ||
+            (is_original(other) && rows.count > 1))
+            continue;
+        if (!*list && other != row)
+            return NULL;
+        list = listed(rows.store, list, other->system);
+    }
+    return *list ? list : NULL;
+}
+
+const char *describe_rule(struct store *store, const json_t *rule)
+{
+    const json_t *value = json_object_get(rule, "value"), *low = json_object_get(rule, "low");
+    const char *group = string_at(rule, "group"), *verdict = string_at(rule, "verdict");
+    double high = json_number_value(json_object_get(rule, "high"));
+    return say(
+        store, "%s on %s: %s%s%s%s%s", string_at(rule, "text"), string_at(rule, "system"),
+        string_at(rule, "outcome"),
+        json_is_number(value) ? say(store, ", at %.2f%%", 100 * json_number_value(value)) : "",
+        json_is_number(low) ? say(store, " [%.1f, %.1f]", 100 * json_number_value(low), 100 * high)
+                            : "",
+        group && !same(group, everyone.name) ? say(store, " for %s", group) : "",
+        verdict ? say(store, "; the verdict is %s", verdict) : "");
+}
