@@ -4,17 +4,24 @@
 
 #include <stdlib.h>
 
+/* Fusion is a step of its own only where its scenario has no plain attacker to stand in for. */
+static const char *step_name(const struct figure *row)
+{
+    return row->attacker == ATTACKER_FUSED && row->scenario == SCENARIO_SEMI ? FUSION_MODEL
+                                                                             : attack_name(row);
+}
+
 /* The ignorant attacker first, then from the weakest to the strongest. */
 static int by_strength(const void *first, const void *second)
 {
     const struct figure *a = *(const struct figure *const *)first,
                         *b = *(const struct figure *const *)second;
-    bool a_leads = same(attack_name(a), scenarios[SCENARIO_IGNORANT].name),
-         b_leads = same(attack_name(b), scenarios[SCENARIO_IGNORANT].name);
+    bool a_leads = same(step_name(a), scenarios[SCENARIO_IGNORANT].name),
+         b_leads = same(step_name(b), scenarios[SCENARIO_IGNORANT].name);
     if (a_leads != b_leads)
         return a_leads ? -1 : 1;
     double lead = folded(a->value) - folded(b->value);
-    return lead != 0 ? (lead > 0 ? -1 : 1) : strcmp(attack_name(a), attack_name(b));
+    return lead != 0 ? (lead > 0 ? -1 : 1) : strcmp(step_name(a), step_name(b));
 }
 
 /* Each kind of attack, with the model that does best at it. */
@@ -24,7 +31,7 @@ static struct figures ladder_of(struct page *page, const char *system)
     FOR_EACH(row,
              WHERE(page->overall, .system = system, .task = TASK_SPEAKER, .metric = METRIC_EER)) {
         size_t i = 0;
-        while (i < steps.count && !same(attack_name(steps.items[i]), attack_name(row)))
+        while (i < steps.count && !same(step_name(steps.items[i]), step_name(row)))
             i++;
         if (i == steps.count && !isnan(row->value))
             figures_append(page->store, &steps, row);
@@ -44,7 +51,7 @@ void add_ladder(struct page *page, const char *system)
     if (!labels || steps.count < 2)
         return;
     for (size_t i = 0; i < steps.count; i++)
-        labels[i] = attack_name(steps.items[i]);
+        labels[i] = step_name(steps.items[i]);
     labels[steps.count] = "original speech";
     bool has_original = !isnan(original->value) && !same(system, ORIGINAL_SYSTEM);
     struct plot plot = start_row_plot(page, say(page->store, "Attacks on %s", system),

@@ -30,11 +30,12 @@ static void add_inferences(struct page *page, json_t *view, const char *system)
             if (row->task != TASK_SPEAKER && is_task_verdict(row) &&
                 (row->verdict == VERDICT_RECOGNISED) == recognised && count++ < MOST_INFERENCES)
                 page_append(page, view, "inferences",
-                            json_pack("{ss sb sb ss ss}", "attribute", attribute_in(row),
-                                      verdicts[row->verdict].key, true, "by_pairs",
-                                      row->metric != METRIC_UAR, "value",
-                                      percent(page->store, row->value), "chance",
-                                      percent(page->store, row->chance)));
+                            with_verdict(page,
+                                         json_pack("{ss sb ss ss}", "attribute", attribute_in(row),
+                                                   "by_pairs", row->metric != METRIC_UAR, "value",
+                                                   percent(page->store, row->value), "chance",
+                                                   percent(page->store, row->chance)),
+                                         row));
     page_set(page, view, "more_inferences", json_boolean(count > MOST_INFERENCES));
 }
 
@@ -48,11 +49,9 @@ void add_officer_summary(struct page *page)
     struct store *store = page->store;
     /* clang-format off */
     json_t *view = page_set(page, page->view, "officer", json_pack(
-        "{ss sb sI ss ss sb sb so so so ss ss ss sb sb sb sb sb sb sb sI sI}",
+        "{ss sb sI so so so ss ss ss sb sb sb sb sb sb sb sI sI}",
         "system", own->system, "anonymised", ranking->count > 0,
         "others", (json_int_t)(ranking->count > 1 ? ranking->count - 1 : 0),
-        "verdict", verdicts[verdict->verdict].name, "key", verdicts[verdict->verdict].key,
-        verdicts[verdict->verdict].key, true, "trusted", same(verdict->label, CONTROLS_PASSED),
         "eer", rate_view(page, verdict),
         "linkability", line_up_view(page, own, METRIC_LINKABILITY),
         "singling_out", line_up_view(page, own, METRIC_SINGLING_OUT),
@@ -65,5 +64,5 @@ void add_officer_summary(struct page *page)
         "check_overruled", json_array_size(json_object_get(page->run, "overruled")) > 0,
         "rules", (json_int_t)own->rules, "rules_met", (json_int_t)own->rules_met));
     /* clang-format on */
-    add_inferences(page, view, own->system);
+    add_inferences(page, with_verdict(page, view, verdict), own->system);
 }

@@ -61,6 +61,16 @@ struct figures chief_differences(struct page *page, struct figures rows)
     return kept;
 }
 
+json_t *with_verdict(struct page *page, json_t *view, const struct figure *row)
+{
+    page_set(page, view, "name", json_string(verdicts[row->verdict].name));
+    page_set(page, view, "key", json_string(verdicts[row->verdict].key));
+    page_set(page, view, "trusted", json_boolean(same(row->label, CONTROLS_PASSED)));
+    for (enum verdict each = 0; each < VERDICT_COUNT; each++)
+        page_set(page, view, verdicts[each].key, json_boolean(each == row->verdict));
+    return view;
+}
+
 json_t *rate_view(struct page *page, const struct figure *row)
 {
     if (isnan(row->value))

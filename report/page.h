@@ -56,6 +56,10 @@ void show_plot(struct page *page, const char *name, json_t *plot);
 /* A figure for a sentence; null if it has no value. */
 json_t *rate_view(struct page *page, const struct figure *row);
 
+/* Gives a view a verdict's `name` and `key`, and all three keys as flags: one that it lacked would
+ * be looked up in the view around it. Returns the view. */
+json_t *with_verdict(struct page *page, json_t *view, const struct figure *row);
+
 /* Any value of run.json, as text. */
 const char *text_at(struct page *page, const json_t *object, const char *key);
 

@@ -130,27 +130,31 @@ static bool beats_on_both(const struct standing *a, const struct standing *b)
     return privacy >= 0 && saving >= 0 && privacy + saving > 0;
 }
 
-static void place(struct figures differences, struct standing *systems, size_t count)
-{
-    for (struct standing *own = systems; own < systems + count; own++) {
-        own->rank = is_trusted(own);
-        own->is_efficient = own->rank && !isnan(own->cost->value);
-        for (const struct standing *other = systems; own->rank && other < systems + count;
-             other++) {
-            own->rank +=
-                is_trusted(other) && is_clearly_better(differences, other->verdict, own->verdict);
-            own->is_efficient &= !(is_trusted(other) && beats_on_both(other, own));
-        }
-    }
-}
-
-static int by_rank(const void *first, const void *second)
+/* The trusted systems by their EERs, then the others. */
+static int by_privacy(const void *first, const void *second)
 {
     const struct standing *a = first, *b = second;
-    if (a->rank != b->rank)
-        return a->rank - 1 < b->rank - 1 ? -1 : 1; /* 0 wraps round to the end */
-    double lead = a->rank ? folded(a->verdict->value) - folded(b->verdict->value) : 0;
+    if (is_trusted(a) != is_trusted(b))
+        return is_trusted(a) ? -1 : 1;
+    double lead = is_trusted(a) ? folded(a->verdict->value) - folded(b->verdict->value) : 0;
     return lead != 0 ? (lead > 0 ? -1 : 1) : strcmp(a->system, b->system);
+}
+
+/* Ranks never improve down the order: a wide interval must not lift a system over a better one. */
+static void place(struct figures differences, struct standing *systems, size_t count)
+{
+    qsort(systems, count, sizeof *systems, by_privacy);
+    while (count > 0 && !is_trusted(&systems[count - 1]))
+        count--;
+    for (struct standing *own = systems; own < systems + count; own++) {
+        own->rank = 1;
+        own->is_efficient = !isnan(own->cost->value);
+        for (const struct standing *other = systems; other < systems + count; other++) {
+            own->rank += is_clearly_better(differences, other->verdict, own->verdict);
+            own->is_efficient &= !beats_on_both(other, own);
+        }
+        own->rank = own > systems && own[-1].rank > own->rank ? own[-1].rank : own->rank;
+    }
 }
 
 static bool meets_rules(const struct standing *standing)
@@ -262,10 +266,8 @@ struct ranking rank_systems(struct results *results, const json_t *run)
     FOR_EACH(row, systems)
         if (ranking.systems && !is_original(row))
             ranking.systems[ranking.count++] = standing_of(results, run, eers, row->system);
-    if (ranking.count > 0) {
+    if (ranking.count > 0)
         place(WHERE(overall, .metric = METRIC_EER_DIFFERENCE), ranking.systems, ranking.count);
-        qsort(ranking.systems, ranking.count, sizeof *ranking.systems, by_rank);
-    }
     for (size_t i = 0; i < ranking.count && ranking.systems[i].rank; i++)
         if (!ranking.choice || is_better_choice(&ranking.systems[i], ranking.choice))
             ranking.choice = &ranking.systems[i];

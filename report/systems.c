@@ -22,13 +22,12 @@ static json_t *verdict_view(struct page *page, const char *system, enum task tas
         return json_null();
     const struct figure *control =
         isnan(row->value) || is_original(row) ? &no_figure : control_of(page->overall, row);
-    const char *key = verdicts[row->verdict].key;
-    return json_pack(
-        "{ss ss sb ss ss ss so ss ss sb sb}", "name", verdicts[row->verdict].name, "key", key, key,
-        true, "attribute", tasks[task].attribute, "cause", row->reason, "remedy", row->remedy,
-        "rate", rate_view(page, row), "control", percent(page->store, control->value),
-        "groups_recognised", row->verdict == VERDICT_RECOGNISED ? "" : recognised_groups(page, own),
-        "inverted", row->scenario && row->low > 0.5, "trusted", same(row->label, CONTROLS_PASSED));
+    json_t *view = json_pack("{ss ss ss so ss ss sb}", "attribute", attribute_in(row), "cause",
+                             row->reason, "remedy", row->remedy, "rate", rate_view(page, row),
+                             "control", percent(page->store, control->value), "groups_recognised",
+                             row->verdict == VERDICT_RECOGNISED ? "" : recognised_groups(page, own),
+                             "inverted", row->metric != METRIC_UAR && row->low > 0.5);
+    return with_verdict(page, view, row);
 }
 
 static void add_least_protected(struct page *page, json_t *view, struct figures results,

@@ -101,5 +101,7 @@ test_the_summary_names_no_speaker() {
         for heading in "Singling out" Linkability Inference "What was not tested"; do holds "$file" "<h2>$heading"; done
     done
     holds out/summary.html "Verdict: not recognised by these attackers."
+    holds out/summary.html "the test was inconclusive" # no model tells the made-up accents apart
+    same "$(tr '\n' ' ' <out/summary.html | grep -o 'share their accent[^<]*')" "share their accent may or may not show: the test was inconclusive."
     holds doubted/summary.html "Verdict: inconclusive."
 }
