@@ -1,5 +1,7 @@
 #include "tools/audit_options.h"
 
+#include "train/recipe.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,7 @@ enum {
 struct method_flags {
     const char *pairs, *impostors, *backend, *eer, *words;
     struct string_list by, excluded, aliases, requirements;
-    long variations, benchmark_speakers, folds, replicates, seed;
+    long variations, benchmark_speakers, folds, train_epochs, replicates, seed;
 };
 
 static vl_status take_count(const char *flag, long value, long least, long most, size_t *count)
@@ -82,6 +84,7 @@ static vl_status parse_statistics(const struct method_flags *flags, struct setti
     if (flags->eer)
         TRY(find_eer_variant(flags->eer, &settings->eer));
     settings->seed = (uint64_t)flags->seed;
+    TRY(take_count("--train-epochs", flags->train_epochs, 1, MAX_EPOCHS, &settings->train_epochs));
     TRY(take_count("--folds", flags->folds, 3, MAX_FOLDS, &settings->folds));
     return take_count("--replicates", flags->replicates, 0, MAX_REPLICATES, &settings->replicates);
 }
@@ -132,7 +135,10 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
          .list = &sources->trusted},
         {"retrained", 0, "SYSTEM=MODEL", "a model that you retrained on that system's speech",
          .list = &sources->retrained},
-        {"validation", 0, "SYSTEM=FILE", "that model's labelled scores on its own held-out data",
+        {"train", 0, "SYSTEM=CORPUS", "other speakers' anonymised speech, to retrain a model on here",
+         .list = &sources->trained},
+        {"train-epochs", 0, "N", "passes over that speech (default: 2)", .integer = &method->train_epochs},
+        {"validation", 0, "SYSTEM=FILE", "a retrained model's labelled scores on its held-out data",
          .list = &sources->validations},
         {"back-end", 0, "NAME", "wccn (default), lda or none", .text = &method->backend},
         {"folds", 0, "N", "folds of speakers to cross-fit it on (default: 5)",
@@ -193,6 +199,7 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
                                   .variations = NOT_GIVEN,
                                   .benchmark_speakers = NOT_GIVEN,
                                   .folds = NOT_GIVEN,
+                                  .train_epochs = NOT_GIVEN,
                                   .replicates = NOT_GIVEN};
     *output = (struct audit_output){0};
     TRY(settings_start(&call->pool, settings));
@@ -207,6 +214,8 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
         return FAIL(VL_ERROR_ARGUMENT, "--original CORPUS is missing");
     if (!batch->shard && (!output->folder || !*output->folder))
         return FAIL(VL_ERROR_ARGUMENT, "-o DIR is missing");
+    if (method.train_epochs != NOT_GIVEN && sources.trained.count == 0)
+        return FAIL(VL_ERROR_ARGUMENT, "--train-epochs goes with --train");
     TRY(parse_sources(&call->pool, &sources, settings));
     TRY(parse_trials(&call->pool, &method, settings));
     TRY(parse_statistics(&method, settings));

@@ -20,7 +20,7 @@ vl_status parse_audit_options(struct call *call, struct batch *batch, struct set
 struct source_flags {
 
     struct string_list corpora[PART_COUNT], levels, validations, trusted;
-    struct string_list models, retrained, imports[OUTPUT_KINDS], standardised;
+    struct string_list models, retrained, trained, imports[OUTPUT_KINDS], standardised;
 };
 
 vl_status parse_sources(struct pool *pool, const struct source_flags *flags,

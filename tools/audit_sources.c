@@ -80,6 +80,20 @@ static vl_status add_model(struct pool *pool, struct settings *settings, const c
     return name_model(pool, settings, model, &index);
 }
 
+static vl_status add_training(struct pool *pool, struct settings *settings, const char *text)
+{
+    struct audit_model model = {.name = "trained"};
+    const char *path;
+    size_t index;
+    TRY(split_for_system(pool, settings, "--train SYSTEM=CORPUS", text, &model.retrained_for,
+                         &path));
+    TRY(set_once(&model.training_corpus, path, text));
+    vl_status status = name_model(pool, settings, model, &index);
+    if (status == VL_ERROR_ARGUMENT)
+        return FAIL(status, "'%s': that system already has a model called 'trained'", text);
+    return status;
+}
+
 static const char *const import_forms[OUTPUT_KINDS] = {
     "--embeddings SYSTEM[/retrained][/enrol|/fit][:MODEL]=FILE",
     "--predictions SYSTEM[/retrained][:MODEL]=FILE",
@@ -176,6 +190,8 @@ vl_status parse_sources(struct pool *pool, const struct source_flags *flags,
         for (size_t i = 0; i < flags->imports[kind].count; i++)
             TRY(parse_import(pool, settings, kind, flags->imports[kind].items[i]));
     TRY(add_system_details(pool, flags, settings));
+    for (size_t i = 0; i < flags->trained.count; i++)
+        TRY(add_training(pool, settings, flags->trained.items[i]));
     for (size_t i = 0; i < flags->standardised.count; i++)
         TRY(mark_standardised(settings, flags->standardised.items[i]));
     for (size_t i = 0; i < flags->trusted.count; i++)

@@ -11,6 +11,8 @@ enum schedule {
     TRIANGULAR      /* SpeechBrain's CyclicLRScheduler, which ignores the run's length */
 };
 
+enum { MAX_EPOCHS = 10000, MAX_BATCH = 4096, MAX_HELD_OUT = 500 };
+
 #define USUAL_HELD_OUT SIZE_MAX
 
 struct recipe {

@@ -1,6 +1,7 @@
 #include "train/state.h"
 
 #include "base/file.h"
+#include "base/guard.h"
 #include "weights/safetensors.h"
 
 #include <string.h>
@@ -97,5 +98,6 @@ vl_status state_load(struct training_state *state, const char *path)
     if (status != VL_OK)
         return FAIL(status, "%s: cannot resume: %s. To start afresh, delete this file", path,
                     vl_last_error());
+    guard_release(path); /* later states replace it */
     return VL_OK;
 }

@@ -233,10 +233,11 @@ static vl_status run_course(struct course *course, const char *path)
     return VL_OK;
 }
 
-vl_status train(const struct training *training, const char *path)
+vl_status train(const struct training *training, const char *path, double *eer)
 {
     struct course course = {.training = training};
     vl_status status = run_course(&course, path);
+    *eer = status == VL_OK ? course.state.history.records[training->recipe.epochs].eer : NAN;
     close_course(&course);
     return status;
 }

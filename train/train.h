@@ -49,7 +49,7 @@ vl_status require_trainable(const vl_model *model);
 struct digest training_key(const struct training *training);
 
 /* Writes a converted model to `path`. Until then the state is kept in PATH.resume, from which a
- * later call goes on to the same bits. */
-vl_status train(const struct training *training, const char *path);
+ * later call goes on to the same bits. `eer` gets the last validation EER, or NaN. */
+vl_status train(const struct training *training, const char *path, double *eer);
 
 #endif

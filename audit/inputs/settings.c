@@ -51,7 +51,7 @@ vl_status name_model(struct pool *pool, struct settings *settings, struct audit_
         const struct audit_model *known = &settings->models[*index];
         if (strcmp(known->name, model.name) != 0 || known->retrained_for != model.retrained_for)
             continue;
-        return known->source || model.source
+        return known->source || model.source || known->training_corpus || model.training_corpus
                    ? FAIL(VL_ERROR_ARGUMENT, "two models are called '%s'; give one as NAME=MODEL",
                           model.name)
                    : VL_OK;

@@ -30,10 +30,11 @@ struct system {
 
 struct audit_model {
     const char *name;
-    const char *source;    /* for vl_model_open; NULL if its outputs are imported */
-    size_t retrained_for;  /* a system, or ORIGINAL for a pretrained model */
-    bool standardise;      /* as a probe is */
-    const char *attribute; /* what its imported predictions name; NULL for the accent */
+    const char *source;          /* for vl_model_open; NULL if its outputs are imported */
+    size_t retrained_for;        /* a system, or ORIGINAL for a pretrained model */
+    bool standardise;            /* as a probe is */
+    const char *attribute;       /* what its imported predictions name; NULL for the accent */
+    const char *training_corpus; /* if the audit trains it; it then has no source */
 };
 
 /* A file of what one model made of one part of one system. */
@@ -75,6 +76,7 @@ struct settings {
 
     enum backend backend;
     size_t folds;
+    size_t train_epochs; /* 0 for the recipe's own */
     enum eer_variant eer;
     bool nearest_threshold, nontargets_first; /* the ways of bt4vt and of VoicePrivacy */
     enum normalisation words;

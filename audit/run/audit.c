@@ -119,6 +119,7 @@ vl_status audit_run(struct audit *audit)
     if (!is_shard)
         TRY(prepare_folder(audit->folder));
 
+    TRY(audit_train(audit));
     size_t errors = audit->problems->errors;
     TRY(audit_extract(audit));
     TRY(audit->review(audit->user));
@@ -138,6 +139,8 @@ void audit_free(struct audit *audit)
         for (enum part part = 0; part < PART_COUNT; part++)
             corpus_free(&audit->dossier.corpora[s][part]);
     report_close(&audit->report);
+    for (size_t m = 0; audit->training_corpora && m < audit->dossier.settings->model_count; m++)
+        corpus_free(&audit->training_corpora[m]);
     challenge_free(&audit->dossier.challenge);
     pool_free(&audit->findings.results.store.pool);
     pool_free(&audit->dossier.plan_pool);

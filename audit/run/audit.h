@@ -4,6 +4,7 @@
 
 #include "audit/tasks/tasks.h"
 #include "report/report.h"
+#include "train/train.h"
 
 /* An entry in the record of what went in. */
 struct input {
@@ -20,11 +21,13 @@ struct audit {
     void (*announce)(void *user, const char *step);
     vl_status (*review)(void *user); /* is shown the problems so far; a failure stops the audit */
     void *user;
+    struct training_watcher training_watcher;
 
     struct dossier dossier;
     struct pool pool;
     struct input *inputs;
     size_t input_count;
+    struct corpus *training_corpora; /* [models]; empty for one that is not trained here */
 
     struct findings findings;
     struct rulings rulings;
@@ -62,6 +65,15 @@ const char *part_name(struct audit *audit, size_t system, enum part part);
 vl_status record_input(struct audit *audit, const char *role, const char *path,
                        struct digest digest);
 vl_status record_file(struct audit *audit, const char *role, const char *path);
+
+vl_status require_speakers(struct audit *audit, struct corpus *corpus);
+
+/* Fails if a speaker is also the original's. `rule` is such as "a back end must be fitted". */
+vl_status require_strangers(struct audit *audit, const struct corpus *corpus, const char *rule);
+
+/* The last part of audit_read, and the step before audit_extract. */
+vl_status read_training(struct audit *audit);
+vl_status audit_train(struct audit *audit);
 
 vl_status import_outputs(struct audit *audit, const struct import *import);
 

@@ -41,7 +41,7 @@ static vl_status record_labels(struct audit *audit, size_t system, enum part par
                         digest_finish(&hash));
 }
 
-static vl_status require_speakers(struct audit *audit, struct corpus *corpus)
+vl_status require_speakers(struct audit *audit, struct corpus *corpus)
 {
     size_t labelled = 0;
     for (size_t i = 0; i < corpus->count; i++)
@@ -85,17 +85,16 @@ static vl_status read_original(struct audit *audit)
     return record_labels(audit, ORIGINAL, PART_TEST);
 }
 
-/* A back end that has heard a speaker flatters the attacker. */
-static vl_status require_strangers(struct pool *pool, const struct corpus *original,
-                                   const struct corpus *fit)
+/* What has heard a speaker flatters the attacker. */
+vl_status require_strangers(struct audit *audit, const struct corpus *corpus, const char *rule)
 {
+    const struct corpus *original = original_of(&audit->dossier);
     struct cohort audited;
-    TRY(cohort_from(pool, original, &audited));
-    for (size_t i = 0; i < fit->count; i++)
-        if (labels_find(&audited.speaker, fit->utterances[i].speaker) != NO_GROUP)
-            return FAIL(VL_ERROR_FORMAT,
-                        "%s: speaker %s is also in %s; a back end must be fitted on other speakers",
-                        fit->name, fit->utterances[i].speaker, original->name);
+    TRY(cohort_from(&audit->pool, original, &audited));
+    for (size_t i = 0; i < corpus->count; i++)
+        if (labels_find(&audited.speaker, corpus->utterances[i].speaker) != NO_GROUP)
+            return FAIL(VL_ERROR_FORMAT, "%s: speaker %s is also in %s; %s on other speakers",
+                        corpus->name, corpus->utterances[i].speaker, original->name, rule);
     return VL_OK;
 }
 
@@ -112,7 +111,7 @@ static vl_status read_part(struct audit *audit, size_t s, enum part part)
     }
     TRY(corpus_read(path, audit->reading, audit->problems, corpus));
     TRY(require_speakers(audit, corpus));
-    TRY(require_strangers(&audit->pool, original_of(&audit->dossier), corpus));
+    TRY(require_strangers(audit, corpus, "a back end must be fitted"));
     return record_labels(audit, s, part);
 }
 
@@ -254,7 +253,7 @@ vl_status audit_read(struct audit *audit)
         TRY(import_outputs(audit, &settings->imports[i]));
     TRY(check_all_audio(audit));
     share_exclusions(&audit->dossier);
-    return VL_OK;
+    return read_training(audit);
 }
 
 static const char *likeliest_label(const vl_model *model, const float *probabilities)

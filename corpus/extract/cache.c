@@ -30,11 +30,8 @@ static vl_status describe_model(const struct cache *cache, const struct model_in
     return output_close(&output, status);
 }
 
-vl_status cache_open(const vl_model *model, struct cache *cache)
+vl_status cache_shelve(const struct model_info *info, struct cache *cache)
 {
-    const struct model_info *info = model_info(model);
-    *cache =
-        (struct cache){.value_count = vl_model_embedding_size(model) + vl_model_label_count(model)};
     char root[PATH_MAX], identity[256];
     TRY(cache_folder(root));
     snprintf(identity, sizeof identity, "%d %d %s %s", CACHE_FORMAT, ARITHMETIC_VERSION,
@@ -42,6 +39,13 @@ vl_status cache_open(const vl_model *model, struct cache *cache)
     struct digest digest = digest_bytes(identity, strlen(identity));
     TRY(path_printf(cache->folder, "%s/%.*s", root, FOLDER_DIGITS, digest.hex));
     return describe_model(cache, info);
+}
+
+vl_status cache_open(const vl_model *model, struct cache *cache)
+{
+    *cache =
+        (struct cache){.value_count = vl_model_embedding_size(model) + vl_model_label_count(model)};
+    return cache_shelve(model_info(model), cache);
 }
 
 struct digest cache_key(const struct digest *audio, double cut, bool at_hq)

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "corpus/extract/extract.h"
+#include "models/model.h"
 
 /* One model's part of the cache. Threads may share it. */
 struct cache {
@@ -19,6 +20,9 @@ struct cache {
 
 /* Makes the model's folder. If only that fails, the cache can still be read. */
 vl_status cache_open(const vl_model *model, struct cache *cache);
+
+/* Only makes and sets the folder, from a name, a hash and a precision. */
+vl_status cache_shelve(const struct model_info *info, struct cache *cache);
 
 /* `cut` is the seconds used, or INFINITY for all of them. `at_hq` marks audio that is resampled at
  * soxr's HQ: under the plain key, a cache from 0.1.0 holds the result at VHQ. */

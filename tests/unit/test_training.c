@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/file.h"
+#include "base/guard.h"
 #include "base/random.h"
 #include "corpus/extract/check.h"
 #include "models/draft.h"
@@ -19,6 +20,7 @@ enum { SPEAKERS = 5, EACH = 3, UTTERANCES = SPEAKERS * EACH };
 static struct pool pool;
 static vl_model *tiny;
 static struct corpus corpus;
+static double eer;
 
 static struct matrix noise(size_t rows, size_t columns, uint64_t seed)
 {
@@ -261,7 +263,8 @@ static void kill_at(const char *recipe, size_t step, const char *path)
     if (child == 0) {
         struct witness witness = {.fatal_step = step};
         struct training training = short_run(recipe, &witness);
-        _exit((int)train(&training, path));
+        guard_begin(); /* as a command does */
+        _exit((int)train(&training, path, &eer));
     }
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
@@ -273,15 +276,16 @@ static void assert_resumes(const char *recipe)
 {
     struct witness whole = {0}, rest = {0};
     struct training training = short_run(recipe, &whole);
-    assert_ok(train(&training, "whole"));
+    assert_ok(train(&training, "whole", &eer));
     assert_int_equal(whole.steps_seen, 6);
 
     kill_at(recipe, 2, recipe);
     kill_at(recipe, 4, recipe); /* at the start of an epoch */
     kill_at(recipe, 6, recipe);
     training.watcher.user = &rest;
-    assert_ok(train(&training, recipe));
+    assert_ok(train(&training, recipe, &eer));
     assert_int_equal(rest.steps_seen, 1);
+    assert_near(eer, whole.records[2].eer, 0);
     assert_memory_equal(rest.records, whole.records, sizeof whole.records);
 
     struct digest expected, actual;
@@ -303,7 +307,8 @@ TEST(another_runs_state_or_a_damaged_one_is_refused_and_kept)
     struct witness witness = {0};
     struct training training = short_run("fine-tune", &witness);
     training.recipe.rate *= 2;
-    assert_fails(train(&training, "out"), VL_ERROR_FORMAT, "out.resume: cannot resume: it is from");
+    assert_fails(train(&training, "out", &eer), VL_ERROR_FORMAT,
+                 "out.resume: cannot resume: it is from");
 
     FILE *file = fopen("out.resume", "r+b");
     assert_non_null(file);
@@ -311,7 +316,7 @@ TEST(another_runs_state_or_a_damaged_one_is_refused_and_kept)
     fputs("damage", file);
     fclose(file);
     training = short_run("fine-tune", &witness);
-    assert_fails(train(&training, "out"), VL_ERROR_FORMAT, "its content is damaged");
+    assert_fails(train(&training, "out", &eer), VL_ERROR_FORMAT, "its content is damaged");
     assert_true(is_file("out.resume"));
 }
 
@@ -322,7 +327,8 @@ TEST(audio_that_changes_during_a_run_stops_it)
     training.recipe.held_out = 0;
     float *sample = corpus.utterances[2].held->samples;
     *sample = -*sample;
-    assert_fails(train(&training, "changed"), VL_ERROR_FILE, "has changed since training began");
+    assert_fails(train(&training, "changed", &eer), VL_ERROR_FILE,
+                 "has changed since training began");
     *sample = -*sample;
 }
 

@@ -4,6 +4,7 @@
 #include "report/terminal.h"
 #include "tools/audit_options.h"
 #include "tools/commands.h"
+#include "tools/training.h"
 
 static void begin_step(void *batch, const char *step)
 {
@@ -41,12 +42,14 @@ static enum exit_code run(struct call *call)
         return status == VL_ERROR_ARGUMENT ? usage_error(call, "%s", vl_last_error())
                                            : exit_with(status);
 
+    struct training_display display = {.batch = &batch};
     struct audit audit = {&batch.corpus,
                           &batch.problems,
                           output.folder,
                           begin_step,
                           review,
                           &batch,
+                          {show_training, &display},
                           .dossier = {&settings, .running = &batch.extract}};
     status = batch_begin(call, &batch);
     if (status == VL_OK)

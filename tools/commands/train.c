@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { MAX_EPOCHS = 10000, MAX_BATCH = 4096, MAX_HELD_OUT = 500 };
-
 #define UNSET LONG_MIN
 
 struct request {
@@ -84,11 +82,13 @@ static vl_status read_and_train(struct batch *batch, struct training training,
     struct logbook log = {.display.batch = batch};
     training.corpus = corpus;
     training.watcher = (struct training_watcher){report, &log};
-    vl_status status = train(&training, path);
+    double eer;
+    vl_status status = train(&training, path, &eer);
     if (status != VL_OK || !call->json) {
         json_decref(log.summary);
         return status;
     }
+    json_object_set_new(log.summary, "eer", figure(eer));
     json_object_set_new(log.summary, "output", json_string(path));
     return print_json(log.summary);
 }
