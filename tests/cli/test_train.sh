@@ -141,8 +141,8 @@ test_an_audit_trains_once_for_all_that_decides_the_model() {
         "$(jq .eer own.json)" 1e-6
 
     rm -r all/s[12]?
+    voxleak audit -q "${given[@]}" -o out >/dev/null
     given+=(--train-epochs 1 -o out)
-    voxleak audit -q "${given[@]}" --train-epochs 2 >/dev/null
     exits 0 "training on" voxleak audit "${given[@]}"
     exits 0 "training on" voxleak audit "${given[@]}" --no-cache
     same "$(find out -name '*.safetensors*')" ""
