@@ -25,6 +25,13 @@
 #define GENAID JSON("feat_extract_norm": "layer", "conv_bias": true, "bottleneck": [64, 64],       \
     "classes": 13)
 #define ASR JSON("vocab_size": 32)
+#define CLASSIFIER JSON("model_type": "hubert", "feat_proj_layer_norm": false, "classes": 4,       \
+    "conv_pos_batch_norm": true, "classifier_proj_size": 256)
+#define XVECTOR JSON("model_type": "wavlm", "num_buckets": 320, "use_weighted_layer_sum": true,    \
+    "tdnn_kernel": [5, 3, 3, 1, 1], "xvector_output_dim": 512, "tdnn_dim":)
+#define COSINES JSON("activation": "LeakyReLU", "cosine": true, "classes": 16, "channels":)
+#define LETTERS JSON("feat_extract_norm": "layer", "output_bias": true, "classes": 31,             \
+    "bottleneck":)
 
 static const struct architecture architectures[] = {
     {"e-vpc", bind_e_vpc,
@@ -36,6 +43,18 @@ static const struct architecture architectures[] = {
      "{" FULL_ECAPA JSON("channels": [1024, 1024, 1024, 1024, 3072]) "}",
      "{" SMALL_ECAPA JSON("channels": [64, 128, 128, 64, 200]) "}"},
     {"asr", bind_asr, "{" BASE ASR "}", "{" SMALL ASR "}"},
+    {"classifier", bind_classifier, "{" BASE CLASSIFIER "}", "{" SMALL CLASSIFIER "}"},
+    {"x-vector", bind_xvector,
+     "{" BASE XVECTOR "[512, 512, 512, 512, 1500]}", "{" SMALL XVECTOR "[24, 40, 24, 24, 70]}"},
+    {"encoder", bind_bare_encoder,
+     "{" BASE JSON("has_prefix": false) "}", "{" SMALL JSON("has_prefix": false) "}"},
+    {"ecapa-classifier", bind_ecapa_classifier,
+     "{" FULL_ECAPA COSINES "[1024, 1024, 1024, 1024, 3072]}",
+     "{" SMALL_ECAPA COSINES "[64, 64, 64, 64, 200]}"},
+    {"speechbrain-classifier", bind_speechbrain_classifier,
+     "{" BASE JSON("classes": 4) "}", "{" SMALL JSON("classes": 4) "}"},
+    {"speechbrain-asr", bind_speechbrain_asr,
+     "{" LARGE LETTERS "[1024, 1024]}", "{" SMALL LETTERS "[40, 40]}"},
     {"fbank-stats", bind_fbank_stats, "{}", "{}"},
 };
 /* clang-format on */

@@ -5,7 +5,7 @@
 #include "models/network.h"
 
 struct architecture {
-    const char *name; /* the catalogue's */
+    const char *name; /* the catalogue's, where it has such a model */
     void (*bind)(struct binder *binder, struct network *network);
 
     /* Configs, in JSON, for seeded weights: the published size, and the smallest one that still

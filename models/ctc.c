@@ -1,8 +1,8 @@
-/* A speech recogniser: transformers' Wav2Vec2ForCTC or WavLMForCTC, decoded greedily.
+/* A speech recogniser: transformers' Wav2Vec2ForCTC or one of its twins, decoded greedily.
  *
  *     encoder    [T][D]
  *     linear     [T][tokens] */
-#include "models/network.h"
+#include "models/ctc.h"
 
 #include "models/encoder.h"
 #include "weights/config.h"
@@ -15,10 +15,7 @@
 struct recogniser {
     struct encoder encoder;
     struct linear head;
-    const char **tokens;
-    const char **spellings; /* of the tokens, unless they stand for themselves and | for a space */
-    size_t blank;           /* the token that stands for none */
-    bool closes_up;         /* no space is left before punctuation */
+    struct alphabet alphabet;
 };
 
 static struct outputs forward(struct pass *pass, const void *weights, struct matrix samples)
@@ -53,19 +50,18 @@ static void close_up(char *text)
     }
 }
 
-static char *decode(const void *weights, struct matrix logits)
+char *ctc_decode(const struct alphabet *alphabet, struct matrix logits)
 {
-    const struct recogniser *net = weights;
     char *text = NULL;
     size_t length;
     FILE *stream = open_memstream(&text, &length);
     if (!stream)
         return NULL;
-    const char *blank = net->tokens[net->blank], *previous = blank;
+    const char *blank = alphabet->tokens[alphabet->blank], *previous = blank;
     for (size_t frame = 0; frame < logits.rows; frame++) {
         size_t id = first_largest(row_of(logits, frame), logits.columns);
-        const char *token = net->tokens[id], *usual = strcmp(token, "|") == 0 ? " " : token;
-        const char *spelling = net->spellings ? net->spellings[id] : usual;
+        const char *token = alphabet->tokens[id], *usual = strcmp(token, "|") == 0 ? " " : token;
+        const char *spelling = alphabet->spellings ? alphabet->spellings[id] : usual;
         if (strcmp(token, previous) != 0 && strcmp(token, blank) != 0)
             fputs(spelling + (ftell(stream) > 0 ? 0 : strspn(spelling, " ")), stream);
         previous = token;
@@ -76,9 +72,14 @@ static char *decode(const void *weights, struct matrix logits)
     }
     while (length > 0 && text[length - 1] == ' ')
         text[--length] = '\0';
-    if (net->closes_up)
+    if (alphabet->closes_up)
         close_up(text);
     return text;
+}
+
+static char *decode(const void *weights, struct matrix logits)
+{
+    return ctc_decode(&((const struct recogniser *)weights)->alphabet, logits);
 }
 
 void bind_asr(struct binder *binder, struct network *network)
@@ -86,24 +87,20 @@ void bind_asr(struct binder *binder, struct network *network)
     struct recogniser *net = bind_memory(binder, 1, sizeof *net);
     if (!net)
         return;
-    bool is_wavlm = has_tensor(binder, "wavlm.feature_projection.projection.weight");
-    const char *type = config_text(binder, "model_type", is_wavlm ? "wavlm" : "wav2vec2");
-    bind_encoder(binder, &net->encoder, bind_name(binder, "%s.", type));
+    *network = bind_transformers_encoder(binder, &net->encoder, true);
     size_t tokens = config_size(binder, "vocab_size", tensor_size(binder, "lm_head.weight", 0));
     bind_linear(binder, &net->head, "lm_head", SHAPE(tokens, net->encoder.width), true, VL_FP32);
 
-    *network = (struct network){
-        .waveform = {.standardise = config_flag(binder, "do_normalize", true), .epsilon = 1e-7},
-        .min_samples = net->encoder.stem.span,
-        .forward = forward,
-        .decode = decode,
-        .weights = net,
-        .encoder = &net->encoder,
-    };
-    net->tokens = config_names(binder, "vocabulary", tokens, "vocab.json");
+    struct alphabet *alphabet = &net->alphabet;
+    alphabet->tokens = config_names(binder, "vocabulary", tokens, "vocab.json");
     if (config_has_rare(binder, "spellings"))
-        net->spellings = config_names(binder, "spellings", tokens, "vocab.json");
-    net->closes_up = config_rare_flag(binder, "clean_up_tokenization_spaces", false);
-    net->blank = (size_t)config_number(binder, "pad_token_id", 0);
-    require(binder, net->blank < tokens, "pad_token_id in config.json is not in the vocabulary");
+        alphabet->spellings = config_names(binder, "spellings", tokens, "vocab.json");
+    alphabet->closes_up = config_rare_flag(binder, "clean_up_tokenization_spaces", false);
+    alphabet->blank = (size_t)config_number(binder, "pad_token_id", 0);
+    require(binder, alphabet->blank < tokens,
+            "pad_token_id in config.json is not in the vocabulary");
+
+    network->forward = forward;
+    network->decode = decode;
+    network->weights = net;
 }

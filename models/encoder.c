@@ -1,19 +1,25 @@
 #include "models/encoder.h"
 
+#include "base/elementary.h"
 #include "nn/layers/padding.h"
 #include "weights/config.h"
 #include "weights/layers.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* In place: no group reads another's channels. Each frame sees taps / 2 frames back. */
 static void add_positions(struct pass *pass, const struct encoder *encoder, struct matrix h)
 {
     size_t mark = pass->used, width = encoder->width / encoder->position_groups;
+    const struct epilogue norm = {.scale = encoder->position_norm.scale,
+                                  .bias = encoder->position_norm.shift};
     for (size_t g = 0; g < encoder->position_groups; g++) {
         const struct linear *conv = &encoder->position_convs[g];
         struct matrix group = slice_columns(h, g * width, width);
-        struct matrix padded = pad(pass, group, PLAIN, conv->taps / 2, ZEROS);
+        struct matrix padded =
+            pad(pass, group, epilogue_from(norm, 0, g * width), conv->taps / 2, ZEROS);
         convolve(pass, conv, padded, 1, 1, (struct epilogue){.first = GELU, .residual = group},
                  group);
         pass->used = mark;
@@ -52,13 +58,25 @@ static void norm_last_layer(struct pass *pass, const struct encoder_layer *layer
     layer_norm(pass, &layer->feed_forward_norm, h, IDENTITY, h);
 }
 
-struct matrix encode(struct pass *pass, const struct encoder *encoder, struct matrix samples,
-                     size_t state)
+/* sum += the state's weight * h, if there is a sum. State 0 starts it. */
+static void add_state(struct pass *pass, const struct encoder *encoder, size_t state,
+                      struct matrix h, struct matrix sum)
+{
+    if (!sum.data)
+        return;
+    struct epilogue term = {.scale = encoder->state_weights + state * encoder->width,
+                            .residual = state > 0 ? sum : (struct matrix){0}};
+    elementwise(pass, h, term, sum);
+}
+
+static struct matrix run_encoder(struct pass *pass, const struct encoder *encoder,
+                                 struct matrix samples, size_t state, struct matrix sum)
 {
     struct matrix h = new_matrix(pass, stem_frames(&encoder->stem, samples.rows), encoder->width);
     size_t mark = pass->used;
     struct matrix features = run_stem(pass, &encoder->stem, samples);
-    layer_norm(pass, &encoder->projection_norm, features, IDENTITY, features);
+    if (encoder->projection_norm.weight)
+        layer_norm(pass, &encoder->projection_norm, features, IDENTITY, features);
     linear(pass, &encoder->projection, features, PLAIN, h);
     pass->used = mark;
 
@@ -68,18 +86,37 @@ struct matrix encode(struct pass *pass, const struct encoder *encoder, struct ma
     observe(pass, h, "%sencoder.dropout", encoder->prefix); /* the module that passes it on */
 
     struct matrix biases = position_biases(pass, &encoder->positions, encoder->heads, h.rows);
-    for (const struct encoder_layer *layer = encoder->layers; layer < encoder->layers + state;
-         layer++) {
+    for (size_t i = 0; i < state; i++) {
+        const struct encoder_layer *layer = &encoder->layers[i];
+        add_state(pass, encoder, i, h, sum);
         if (encoder->norm_first)
             norm_first_layer(pass, layer, biases, h);
         else
             norm_last_layer(pass, layer, biases, h);
         observe(pass, h, "%s", layer->name);
     }
-    if (encoder->norm_first && state == encoder->layer_count)
+    if (encoder->norm_first && state == encoder->layer_count &&
+        !(sum.data && encoder->sums_before_norm))
         layer_norm(pass, &encoder->norm, h, IDENTITY, h);
+    add_state(pass, encoder, state, h, sum);
     pass->used = mark;
     return h;
+}
+
+struct matrix encode(struct pass *pass, const struct encoder *encoder, struct matrix samples,
+                     size_t state)
+{
+    return run_encoder(pass, encoder, samples, state, (struct matrix){0});
+}
+
+struct matrix encode_for_head(struct pass *pass, const struct encoder *encoder,
+                              struct matrix samples)
+{
+    if (!encoder->state_weights)
+        return encode(pass, encoder, samples, encoder->layer_count);
+    struct matrix sum = new_matrix(pass, stem_frames(&encoder->stem, samples.rows), encoder->width);
+    run_encoder(pass, encoder, samples, encoder->layer_count, sum);
+    return sum;
 }
 
 /* ---- Binding ---- */
@@ -91,22 +128,50 @@ static const char *within(struct binder *binder, const struct encoder *encoder, 
     return bind_name(binder, "%s%s", encoder->prefix, name);
 }
 
-static void refuse_other_designs(struct binder *binder)
+/* `likely` is the model_type to assume. */
+static void refuse_other_designs(struct binder *binder, const char *likely)
 {
+    const char *type = config_text(binder, "model_type", likely);
+    require(binder,
+            strcmp(type, "wav2vec2") == 0 || strcmp(type, "wavlm") == 0 ||
+                strcmp(type, "hubert") == 0,
+            "model_type in config.json is %s; voxleak runs wav2vec2, wavlm and hubert", type);
     require(binder, strcmp(config_text(binder, "hidden_act", "gelu"), "gelu") == 0,
             "hidden_act in config.json must be gelu");
+    require(binder, strcmp(config_text(binder, "feat_extract_activation", "gelu"), "gelu") == 0,
+            "feat_extract_activation in config.json must be gelu");
     require(binder,
             !config_flag(binder, "add_adapter", false) &&
                 !json_is_integer(json_object_get(binder->settings, "adapter_attn_dim")),
             "config.json asks for adapter layers, which voxleak does not run");
 }
 
+vl_status check_encoder_settings(const json_t *settings)
+{
+    struct binder binder = {.config = json_object(), .settings = settings};
+    refuse_other_designs(&binder, "wav2vec2");
+    json_decref(binder.config);
+    return binder.status;
+}
+
+static bool is_of_type(struct binder *binder, const char *type)
+{
+    return strcmp(config_text(binder, "model_type", ""), type) == 0;
+}
+
 static void bind_position_convs(struct binder *binder, struct encoder *encoder)
 {
     const char *name = within(binder, encoder, "encoder.pos_conv_embed.conv");
+    bool has_norm =
+        is_of_type(binder, "hubert") && config_rare_flag(binder, "conv_pos_batch_norm", false);
     const char *direction = bind_name(binder, "%s.parametrizations.weight.original1", name);
     if (!has_tensor(binder, direction))
-        direction = bind_name(binder, "%s.weight_v", name);
+        direction = bind_name(binder, has_norm ? "%s.weight" : "%s.weight_v", name);
+    if (has_norm) {
+        const char *norm = within(binder, encoder, "encoder.pos_conv_embed.batch_norm");
+        encoder->position_norm = bind_batch_norm(binder, norm, encoder->width, 1e-5, true);
+        skip_tensors(binder, "*.num_batches_tracked");
+    }
     size_t taps = config_size(binder, "num_conv_pos_embeddings", tensor_size(binder, direction, 2));
     size_t groups = config_size(binder, "num_conv_pos_embedding_groups",
                                 encoder->width / max_size(1, tensor_size(binder, direction, 1)));
@@ -118,16 +183,9 @@ static void bind_position_convs(struct binder *binder, struct encoder *encoder)
 }
 
 /* Only the first layer holds the embedding, and all layers use it. */
-static void bind_relative_positions(struct binder *binder, struct encoder *encoder)
+static void bind_relative_positions(struct binder *binder, struct encoder *encoder,
+                                    const char *name)
 {
-    const char *name = within(binder, encoder, "encoder.layers.0.attention.rel_attn_embed.weight");
-    const char *type =
-        config_text(binder, "model_type", has_tensor(binder, name) ? "wavlm" : "wav2vec2");
-    if (strcmp(type, "wavlm") != 0) {
-        require(binder, strcmp(type, "wav2vec2") == 0,
-                "model_type in config.json is %s; voxleak runs wav2vec2 and wavlm", type);
-        return;
-    }
     struct relative_positions *positions = &encoder->positions;
     positions->buckets = config_size(binder, "num_buckets", tensor_size(binder, name, 0));
     positions->max_distance = config_size(binder, "max_bucket_distance", 800);
@@ -160,7 +218,9 @@ static void bind_layer(struct binder *binder, struct encoder *encoder, size_t in
 void bind_encoder(struct binder *binder, struct encoder *encoder, const char *prefix)
 {
     encoder->prefix = prefix;
-    refuse_other_designs(binder);
+    const char *biases =
+        within(binder, encoder, "encoder.layers.0.attention.rel_attn_embed.weight");
+    refuse_other_designs(binder, has_tensor(binder, biases) ? "wavlm" : "wav2vec2");
     bind_stem(binder, &encoder->stem, within(binder, encoder, "feature_extractor.conv_layers."));
 
     size_t width = encoder->width = config_size(
@@ -179,13 +239,15 @@ void bind_encoder(struct binder *binder, struct encoder *encoder, const char *pr
         return;
 
     size_t features = encoder->stem.layers[encoder->stem.count - 1].conv.outputs;
-    encoder->projection_norm = bind_layer_norm(
-        binder, within(binder, encoder, "feature_projection.layer_norm"), features, epsilon);
+    if (!is_of_type(binder, "hubert") || config_rare_flag(binder, "feat_proj_layer_norm", true))
+        encoder->projection_norm = bind_layer_norm(
+            binder, within(binder, encoder, "feature_projection.layer_norm"), features, epsilon);
     bind_linear(binder, &encoder->projection,
                 within(binder, encoder, "feature_projection.projection"), SHAPE(width, features),
                 true, VL_INT16);
     bind_position_convs(binder, encoder);
-    bind_relative_positions(binder, encoder);
+    if (is_of_type(binder, "wavlm"))
+        bind_relative_positions(binder, encoder, biases);
     encoder->norm =
         bind_layer_norm(binder, within(binder, encoder, "encoder.layer_norm"), width, epsilon);
     encoder->layers = bind_memory(binder, encoder->layer_count, sizeof *encoder->layers);
@@ -197,4 +259,51 @@ void bind_encoder(struct binder *binder, struct encoder *encoder, const char *pr
     skip_tensors(binder, "*quantizer.*");
     skip_tensors(binder, "*project_q.*");
     skip_tensors(binder, "*project_hid.*");
+}
+
+struct network bind_transformers_encoder(struct binder *binder, struct encoder *encoder,
+                                         bool has_prefix)
+{
+    const char *likely = has_tensor(binder, "wavlm.feature_projection.projection.weight") ? "wavlm"
+                         : has_tensor(binder, "hubert.feature_projection.projection.weight")
+                             ? "hubert"
+                             : "wav2vec2";
+    const char *type = config_text(binder, "model_type", likely);
+    bind_encoder(binder, encoder, has_prefix ? bind_name(binder, "%s.", type) : "");
+    return (struct network){
+        .waveform = {.standardise = config_flag(binder, "do_normalize", true), .epsilon = 1e-7},
+        .min_samples = encoder->stem.span,
+        .encoder = encoder,
+    };
+}
+
+/* transformers took the last state after the norm until 5.16, and takes it before since then. A
+ * head was trained under the version that saved it. */
+static bool saver_sums_after_norm(const struct binder *binder)
+{
+    const char *version =
+        json_string_value(json_object_get(binder->settings, "transformers_version"));
+    return !version || strverscmp(version, "5.16") < 0;
+}
+
+void bind_state_weights(struct binder *binder, struct encoder *encoder)
+{
+    if (!config_flag(binder, "use_weighted_layer_sum", has_tensor(binder, "layer_weights")))
+        return;
+    encoder->sums_before_norm =
+        encoder->norm_first &&
+        !config_flag(binder, "tie_last_hidden_states", saver_sums_after_norm(binder));
+    size_t states = encoder->layer_count + 1, count = states * encoder->width;
+    float *logits = read_tensor(binder, "layer_weights", SHAPE(states));
+    float *weights = logits ? bind_memory(binder, count, sizeof *weights) : NULL;
+    for (size_t state = 0; weights && state < states; state++) {
+        double total = 0; /* of the softmax, relative to this state's term */
+        for (size_t other = 0; other < states; other++)
+            total += fixed_exp(fmin((double)logits[other] - logits[state], 100));
+        for (size_t channel = 0; channel < encoder->width; channel++)
+            weights[state * encoder->width + channel] =
+                isfinite(logits[state]) ? (float)(1 / total) : NAN;
+    }
+    encoder->state_weights = keep_vector(binder, "layer_weights", weights, count);
+    free(logits);
 }

@@ -63,13 +63,14 @@ static vl_status bind_converted(vl_model *model, const struct file_state *unveri
 
 static vl_status open_whole(vl_model *model, const char *name)
 {
-    if (strcmp(name, "fbank-stats") == 0) {
-        model->info.is_probe = true;
+    if (strcmp(name, "fbank-stats") == 0)
         return bind_seeded(model, architecture_find(name), FULL_SIZE); /* it has no weights */
-    }
     char path[PATH_MAX];
     const struct catalogue_entry *entry = catalogue_find(name);
-    TRY(entry ? catalogue_path(entry, path) : path_printf(path, "%s", name));
+    bool is_pulled =
+        is_hub_name(name) && !is_file(name) && installed_path(name, path) == VL_OK && is_file(path);
+    if (!is_pulled)
+        TRY(entry ? catalogue_path(entry, path) : path_printf(path, "%s", name));
     if (entry && !is_file(path))
         return FAIL(VL_ERROR_FILE, "%s is not installed; run `voxleak pull %s`", name, name);
     if (is_folder(path))
@@ -97,7 +98,6 @@ static vl_status open_named(vl_model *model, const char *name)
     char identity[128];
     int length = snprintf(identity, sizeof identity, "%s:%zu", model->content_hash.hex, state);
     model->content_hash = digest_bytes(identity, (size_t)length);
-    model->info.is_probe = true;
     return VL_OK;
 }
 
@@ -126,6 +126,7 @@ static vl_status conclude(vl_model **model, vl_status status)
     }
     const struct network *network = &(*model)->network;
     (*model)->info.resamples_at_hq = network->waveform.resampler == RESAMPLER_SOXR_HQ;
+    (*model)->info.is_probe = network->is_probe;
     (*model)->info.attribute = network->attribute;
     (*model)->info.min_seconds = (double)network->min_samples / MODEL_RATE;
     (*model)->info.max_seconds =

@@ -13,7 +13,7 @@ enum { ARITHMETIC_VERSION = 2 };
 
 struct model_info {
     const char *name;         /* as given to vl_model_open */
-    const char *architecture; /* a catalogue name, or "fbank-stats" */
+    const char *architecture; /* a name of models/architecture.c */
     const char *content_hash; /* of the weights, the config and a probe's layer; 64 hex digits */
     vl_precision precision;
     bool is_probe;
@@ -30,8 +30,11 @@ const struct model_info *model_info(const vl_model *model);
 /* Everything known of the model, as a new object: info, sizes, config, labels and sources. */
 json_t *model_describe(const vl_model *model);
 
-/* Reads a published model as the catalogue's `name`, and writes the converted file. */
-vl_status model_convert(const char *source, const char *name, const char *path);
+/* Reads a published model and writes the converted file. `name` is a catalogue name, or NULL to
+ * tell the architecture from the model's own files. `attribute` says what a classifier predicts,
+ * or is NULL to judge by its labels. */
+vl_status model_convert(const char *source, const char *name, const char *attribute,
+                        const char *path);
 
 /* Opens a converted file whatever its content hash, so that a fuzzer gets past that check. */
 vl_status model_open_unverified(const char *path, vl_precision precision, vl_model **model);

@@ -26,6 +26,7 @@ struct network {
     const char **labels;
     const char *attribute;         /* that the labels are values of */
     const struct encoder *encoder; /* if it has hidden states to probe */
+    bool is_probe;
 };
 
 void bind_e_vpc(struct binder *binder, struct network *network);
@@ -33,6 +34,12 @@ void bind_ecapa(struct binder *binder, struct network *network);
 void bind_w_nt(struct binder *binder, struct network *network);
 void bind_genaid(struct binder *binder, struct network *network);
 void bind_asr(struct binder *binder, struct network *network);
+void bind_classifier(struct binder *binder, struct network *network);
+void bind_xvector(struct binder *binder, struct network *network);
+void bind_bare_encoder(struct binder *binder, struct network *network);
+void bind_ecapa_classifier(struct binder *binder, struct network *network);
+void bind_speechbrain_classifier(struct binder *binder, struct network *network);
+void bind_speechbrain_asr(struct binder *binder, struct network *network);
 void bind_fbank_stats(struct binder *binder, struct network *network);
 
 /* Turns a bound network into a probe of its encoder's hidden state. */

@@ -4,6 +4,7 @@
 #include "models/encoder.h"
 #include "nn/audio/fbank.h"
 #include "nn/layers/pooling.h"
+#include "weights/config.h"
 
 enum { PROBE_BANDS = 80 };
 
@@ -25,7 +26,8 @@ void bind_fbank_stats(struct binder *binder, struct network *network)
     *network = (struct network){.min_samples = FFT_SIZE,
                                 .forward = probe_fbank,
                                 .weights = fbank,
-                                .embedding_size = 2 * PROBE_BANDS};
+                                .embedding_size = 2 * PROBE_BANDS,
+                                .is_probe = true};
 }
 
 struct state_probe {
@@ -45,7 +47,7 @@ vl_status attach_probe(struct pool *pool, size_t state, struct network *network)
     const struct encoder *encoder = network->encoder;
     if (!encoder)
         return FAIL(VL_ERROR_ARGUMENT,
-                    "only wav2vec2 and WavLM models have hidden states to probe");
+                    "only wav2vec2, WavLM and HuBERT models have hidden states to probe");
     if (state > encoder->layer_count)
         return FAIL(VL_ERROR_ARGUMENT, "this model's hidden states are 0 to %zu",
                     encoder->layer_count);
@@ -57,6 +59,21 @@ vl_status attach_probe(struct pool *pool, size_t state, struct network *network)
                                 .min_samples = encoder->stem.span,
                                 .forward = probe_state,
                                 .weights = probe,
-                                .embedding_size = 2 * encoder->width};
+                                .embedding_size = 2 * encoder->width,
+                                .is_probe = true,
+                                .encoder = encoder};
     return VL_OK;
+}
+
+/* An encoder without a head is a probe of its output, unless another state is asked for. */
+void bind_bare_encoder(struct binder *binder, struct network *network)
+{
+    struct encoder *encoder = bind_memory(binder, 1, sizeof *encoder);
+    if (!encoder)
+        return;
+    bool has_prefix = config_flag(binder, "has_prefix",
+                                  !has_tensor(binder, "feature_projection.projection.weight"));
+    *network = bind_transformers_encoder(binder, encoder, has_prefix);
+    if (binder->status == VL_OK)
+        binder->status = attach_probe(binder->pool, encoder->layer_count, network);
 }

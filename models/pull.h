@@ -5,7 +5,8 @@
 #include "weights/download.h"
 
 struct pull_options {
-    bool is_fresh; /* ask the hub where a branch is, even if its cache has seen it */
+    bool is_fresh;         /* ask the hub where a branch is, even if its cache has seen it */
+    const char *attribute; /* as for model_convert */
     struct download_watcher watcher;
 };
 

@@ -72,8 +72,6 @@ void bind_stem(struct binder *binder, struct stem *stem, const char *prefix)
     stem->hop = stem->span = 1;
     require(binder, stem->has_layer_norms || strcmp(norm, "group") == 0,
             "feat_extract_norm in config.json must be group or layer");
-    require(binder, strcmp(config_text(binder, "feat_extract_activation", "gelu"), "gelu") == 0,
-            "feat_extract_activation in config.json must be gelu");
     require(binder, stem->count <= MAX_STEM_LAYERS, "more than %d convolutions in the stem",
             MAX_STEM_LAYERS);
 

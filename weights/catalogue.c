@@ -1,23 +1,32 @@
 #include "weights/catalogue.h"
 
+#include <string.h>
 #include <strings.h>
 
 static const struct layout ecapa_layout = {
     .checkpoints = {"embedding_model.ckpt"},
-    .hyperparams = "hyperparams.yaml",
+    .has_hyperparams = true,
 };
 
-static const struct layout transformers_layout = {
+const struct layout ecapa_classifier_layout = {
+    .checkpoints = {"embedding_model.ckpt"},
+    .heads = {"classifier.ckpt"},
+    .head_prefix = "classifier.",
+    .has_labels = true,
+    .has_hyperparams = true,
+};
+
+const struct layout transformers_layout = {
     .checkpoints = {"model.safetensors", "pytorch_model.bin"},
-    .transformers = true,
+    .has_config = true,
 };
 
-static const struct layout genaid_layout = {
+const struct layout speechbrain_layout = {
     .checkpoints = {"wav2vec2.ckpt"},
-    .head = "model.ckpt",
-    .labels = "accent_encoder.txt",
-    .hyperparams = "hyperparams.yaml",
-    .transformers = true,
+    .heads = {"model.ckpt", "asr.ckpt"},
+    .has_labels = true,
+    .has_hyperparams = true,
+    .has_config = true,
 };
 
 /* Which branch the accent paper calls W-NT is not known, so each has a name. */
@@ -52,7 +61,7 @@ static const struct catalogue_entry entries[] = {
         .summary = "XLSR-53 accent embedding and classifier, 13 accents",
         .licence = "none stated for the weights; XLSR-53 is Apache-2.0",
         .architecture = "genaid",
-        .layout = &genaid_layout,
+        .layout = &speechbrain_layout,
         .url = "https://drive.google.com/file/d/1slGrpZSu5g-nF7R-QMCmtGcjN3kw7lQj/view",
     },
     {
@@ -113,9 +122,50 @@ vl_status catalogue_require(const char *name, const struct catalogue_entry **ent
 
 vl_status catalogue_path(const struct catalogue_entry *entry, char path[PATH_MAX])
 {
+    return installed_path(entry->name, path);
+}
+
+vl_status installed_path(const char *name, char path[PATH_MAX])
+{
     char folder[PATH_MAX];
     TRY(models_folder(folder));
-    return path_printf(path, "%s/%s.safetensors", folder, entry->name);
+    return path_printf(path, "%s/%s%s.safetensors", folder, strchr(name, '/') ? "hub/" : "", name);
+}
+
+/* The length of the part at the start of `text`; 0 if it is none. It is safe in a path or a URL. */
+static size_t name_part(const char *text)
+{
+    static const char letters[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+    return *text == '.' ? 0 : strspn(text, letters);
+}
+
+bool is_name_part(const char *text)
+{
+    return *text && !text[name_part(text)];
+}
+
+bool is_hub_name(const char *name)
+{
+    for (const char *separator = "/@"; name_part(name) > 0; separator++, name++) {
+        name += name_part(name);
+        if (!*name || *name != *separator)
+            return !*name && *separator != '/';
+    }
+    return false;
+}
+
+vl_status hub_entry(const char *name, struct pool *pool, struct catalogue_entry *entry)
+{
+    size_t length = strcspn(name, "@");
+    *entry = (struct catalogue_entry){
+        .name = name,
+        .summary = "from Hugging Face",
+        .licence = pool_printf(pool, "see https://huggingface.co/%.*s", (int)length, name),
+        .repository = pool_strndup(pool, name, length),
+        .revision = name[length] ? name + length + 1 : "main",
+    };
+    return entry->licence && entry->repository ? VL_OK : FAIL_MEMORY();
 }
 
 size_t catalogue_download_size(const struct catalogue_entry *entry)

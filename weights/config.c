@@ -105,6 +105,22 @@ enum function config_activation(struct binder *binder, const char *key, const ch
     return IDENTITY;
 }
 
+bool is_known_attribute(const char *text)
+{
+    static const char *const attributes[] = {"accent", "emotion", "language", "unknown"};
+    for (size_t i = 0; i < COUNT_OF(attributes); i++)
+        if (strcmp(text, attributes[i]) == 0)
+            return true;
+    return false;
+}
+
+const char *config_attribute(struct binder *binder, const char *usual)
+{
+    const char *attribute = config_rare_text(binder, "predicts", usual);
+    require(binder, is_known_attribute(attribute), "a classifier cannot predict '%s'", attribute);
+    return attribute;
+}
+
 static json_t *numerals(size_t count)
 {
     json_t *array = json_array();

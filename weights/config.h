@@ -28,6 +28,10 @@ bool config_has_rare(struct binder *binder, const char *key); /* if so, go on to
 /* A rare setting that names a class of torch.nn: ReLU, LeakyReLU or GELU. */
 enum function config_activation(struct binder *binder, const char *key, const char *usual);
 
+/* The rare setting "predicts": what a classifier's labels are values of. */
+const char *config_attribute(struct binder *binder, const char *usual);
+bool is_known_attribute(const char *text);
+
 /* An array of exactly `count` strings, which must be there; `source` says where it comes from.
  * A seeded model's names are their numbers. */
 const char **config_names(struct binder *binder, const char *key, size_t count, const char *source);

@@ -193,13 +193,21 @@ vl_status download_file(struct download *download, const struct remote_file *fil
     enum hub_copy copy = is_file(path) ? CACHED : link_from_cache(download, file, path);
     if (found)
         *found = copy == CACHED;
-    if (copy == CACHED || (found && copy == KNOWN_ABSENT))
+    if (copy == CACHED || (found && (copy == KNOWN_ABSENT || download->is_offline)))
         return VL_OK;
 
     struct reply reply = {0};
     vl_status status = fetch(download, file, path, &reply);
     if (found && (status == VL_OK || reply.code == 404)) {
         *found = status == VL_OK;
+        return VL_OK;
+    }
+    if (found && file->size <= MAX_SIDE_FILE && status == VL_ERROR_FILE && *download->commit &&
+        hub_has_snapshot(download->entry->repository, download->commit)) {
+        note(download, true,
+             "%s; any file that the Hugging Face cache lacks, such as %s, is taken not to exist",
+             vl_last_error(), file->name);
+        download->is_offline = true;
         return VL_OK;
     }
     if (download->entry->repository && (reply.code == 401 || reply.code == 403))

@@ -19,7 +19,7 @@ struct download {
     /* Its own. */
     char workspace[PATH_MAX];
     char commit[COMMIT_DIGITS + 1]; /* once known, so that all files are of one revision */
-    bool has_used_cache;
+    bool has_used_cache, is_offline;
     int lock;
 };
 

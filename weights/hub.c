@@ -65,6 +65,12 @@ bool hub_cached_commit(const char *repository, const char *revision, char commit
     return true;
 }
 
+bool hub_has_snapshot(const char *repository, const char *commit)
+{
+    char folder[PATH_MAX];
+    return cache_path(repository, "snapshots", commit, folder) && is_folder(folder);
+}
+
 static bool cache_holds(const char *repository, const char *part, const char *commit,
                         const char *file, char resolved[PATH_MAX])
 {

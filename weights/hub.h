@@ -16,6 +16,8 @@ char *hub_token(void);
 bool hub_cached_commit(const char *repository, const char *revision,
                        char commit[COMMIT_DIGITS + 1]);
 
+bool hub_has_snapshot(const char *repository, const char *commit);
+
 enum hub_copy { NOT_CACHED, CACHED, KNOWN_ABSENT };
 
 /* For a CACHED file gives its absolute path, and its SHA-256 if the cache states it, else "". */

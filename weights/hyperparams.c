@@ -171,6 +171,8 @@ static vl_status read_ecapa(struct yaml_value root, json_t *settings)
 {
     const char *norm = module(root, "mean_var_norm").node ? "mean_var_norm" : "mean_var_norm_input";
     TRY(use_module(root, "embedding_model", &ecapa, settings));
+    if (module(root, "embedding_model").node)
+        TRY(set_setting(settings, "is_ecapa", json_true()));
     TRY(use_module(root, "compute_features", &fbank, settings));
     TRY(use_module(root, norm, &normaliser, settings));
     if (module(root, "compute_features").node && !module(root, norm).node)

@@ -169,7 +169,10 @@ struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t
                                  size_t groups, size_t taps, vl_precision narrowest)
 {
     size_t width = channels / groups;
-    float *weights = read_normalised(binder, name, channels, width, taps);
+    const char *plain = member(binder, name, "weight");
+    float *weights = has_tensor(binder, plain)
+                         ? read_tensor(binder, plain, SHAPE(channels, width, taps))
+                         : read_normalised(binder, name, channels, width, taps);
     const float *bias = bind_tensor(binder, member(binder, name, "bias"), SHAPE(channels));
     struct linear *layers = bind_memory(binder, groups, sizeof *layers);
     for (size_t g = 0; layers && g < groups; g++) {

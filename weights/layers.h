@@ -26,7 +26,8 @@ struct batch_norm bind_batch_norm(struct binder *binder, const char *name, size_
 void bind_attention(struct binder *binder, struct attention *layer, const char *name,
                     size_t channels, size_t heads, bool is_gated);
 
-/* A weight-normalised convolution with as many outputs as inputs, as a layer for each group. */
+/* A convolution with as many outputs as inputs, perhaps weight-normalised: a layer for each group.
+ */
 struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t channels,
                                  size_t groups, size_t taps, vl_precision narrowest);
 

@@ -1,11 +1,16 @@
 #include "weights/published.h"
 
 #include "base/digest.h"
+#include "base/paths.h"
 #include "weights/checkpoint.h"
 #include "weights/safetensors.h"
 #include "weights/settings.h"
 
 #include <string.h>
+
+const char *const label_files[LABEL_FILES] = {"accent_encoder.txt", "language_encoder.txt",
+                                              "label_encoder.txt", "label_encoder.ckpt",
+                                              "tokenizer.ckpt"};
 
 static vl_status record_source(struct published *published, const char *path, struct mapping file)
 {
@@ -16,8 +21,8 @@ static vl_status record_source(struct published *published, const char *path, st
 }
 
 /* torch.compile puts "_orig_mod." after the name of whatever it compiles, and DataParallel puts
- * "module." before every name. */
-static vl_status unwrap(struct tensor_set *set, struct pool *pool)
+ * "module." before every name. Takes those off, and puts `prefix` on. */
+static vl_status unwrap(struct tensor_set *set, const char *prefix, struct pool *pool)
 {
     static const char compiled[] = "_orig_mod.", parallel[] = "module.";
     bool all_parallel = true;
@@ -30,19 +35,23 @@ static vl_status unwrap(struct tensor_set *set, struct pool *pool)
         tensor->name = name;
         all_parallel &= strncmp(name, parallel, strlen(parallel)) == 0;
     }
-    for (size_t i = 0; all_parallel && i < set->count; i++)
-        set->items[i].name += strlen(parallel);
+    for (struct tensor *tensor = set->items; tensor < set->items + set->count; tensor++) {
+        tensor->name =
+            pool_printf(pool, "%s%s", prefix, tensor->name + (all_parallel ? strlen(parallel) : 0));
+        if (!tensor->name)
+            return FAIL_MEMORY();
+    }
     return VL_OK;
 }
 
-static vl_status add_tensors(struct published *published, struct mapping file)
+static vl_status add_tensors(struct published *published, struct mapping file, const char *prefix)
 {
     struct tensor_set added, *all = &published->tensors;
     if (!is_archive(file.bytes, file.size) && is_safetensors(file.bytes, file.size))
         TRY(safetensors_parse(file.bytes, file.size, &published->pool, &added, NULL));
     else
         TRY(checkpoint_parse(file.bytes, file.size, &published->pool, &added));
-    TRY(unwrap(&added, &published->pool));
+    TRY(unwrap(&added, prefix, &published->pool));
 
     struct tensor *items = POOL_NEW(&published->pool, struct tensor, all->count + added.count);
     if (!items)
@@ -53,32 +62,45 @@ static vl_status add_tensors(struct published *published, struct mapping file)
     return tensors_sort(all);
 }
 
-static vl_status read_checkpoint(struct published *published, const char *path)
+static vl_status read_checkpoint(struct published *published, const char *path, const char *prefix)
 {
     struct mapping file;
     TRY(source_read(&published->source, path, &file));
-    TRY(blame(path, add_tensors(published, file)));
+    TRY(blame(path, add_tensors(published, file, prefix)));
     return record_source(published, path, file);
 }
 
-static vl_status read_head(struct published *published, const char *name)
+/* The first of the names, up to `count` or a NULL, that is a file; else *path is NULL. */
+static vl_status find_first(const struct published *published, const char *const *names,
+                            size_t count, bool or_above, const char **path)
 {
-    const char *path;
-    TRY(source_find(&published->source, name, false, &path));
-    if (!path)
-        return FAIL(VL_ERROR_FILE, "%s: the model also needs %s, in the same folder",
-                    published->source.checkpoint, name);
-    return read_checkpoint(published, path);
+    *path = NULL;
+    for (size_t i = 0; !*path && i < count && names[i]; i++)
+        TRY(source_find(&published->source, names[i], or_above, path));
+    return VL_OK;
 }
 
-/* Does nothing if the name is NULL or there is no such file. */
+static vl_status read_head(struct published *published)
+{
+    const struct layout *layout = published->layout;
+    const char *path;
+    TRY(find_first(published, layout->heads, COUNT_OF(layout->heads), false, &path));
+    if (path)
+        return read_checkpoint(published, path, layout->head_prefix ? layout->head_prefix : "");
+    if (layout->heads[0] && !layout->head_prefix)
+        return FAIL(VL_ERROR_FILE, "%s: the model also needs %s, in the same folder",
+                    published->source.checkpoint, layout->heads[0]);
+    json_object_del(published->settings, "classifier_class");
+    return VL_OK;
+}
+
+/* Does nothing if there is no such file. */
 static vl_status read_into(struct published *published, const char *name, settings_reader *reader,
                            json_t *settings)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *path = NULL;
-    if (name)
-        TRY(source_find(&published->source, name, true, &path));
+    const char *path;
+    TRY(source_find(&published->source, name, true, &path));
     if (!path)
         return VL_OK;
     struct mapping file;
@@ -127,9 +149,8 @@ static vl_status check_encoder_source(const struct published *published)
         "facebook/wav2vec2-base", "facebook/wav2vec2-base-960h", "facebook/wav2vec2-large-lv60",
         "facebook/wav2vec2-large-960h-lv60-self", "facebook/wav2vec2-large-xlsr-53"};
     const json_t *settings = published->settings;
-    const char *name = text_setting(settings, "encoder_source", NULL);
-    if (!name ||
-        (json_object_get(settings, "model_type") && json_object_get(settings, "do_normalize")))
+    const char *name = text_setting(settings, "encoder_source", "");
+    if (json_object_get(settings, "model_type") && json_object_get(settings, "do_normalize"))
         return VL_OK;
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (strcmp(name, known[i]) == 0)
@@ -140,34 +161,136 @@ static vl_status check_encoder_source(const struct published *published)
                 published->source.given, name);
 }
 
-static vl_status read_files(struct published *published, const struct layout *layout)
+/* The file that hyperparams.yaml names, else one of the usual ones. */
+static vl_status read_labels(struct published *published)
 {
-    if (layout->transformers) {
-        TRY(read_side_file(published, "config.json", settings_from_config));
-        TRY(read_side_file(published, "preprocessor_config.json", settings_from_preprocessor));
-        TRY(read_side_file(published, "processor_config.json", settings_from_processor));
+    const char *named = text_setting(published->settings, "label_file", NULL), *path;
+    TRY(find_first(published, &named, 1, true, &path));
+    if (!path)
+        TRY(find_first(published, label_files, LABEL_FILES, true, &path));
+    if (!path)
+        return VL_OK;
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    TRY(set_setting(published->settings, "label_file", json_string(name)));
+    return read_side_file(published, name, settings_from_labels);
+}
+
+/* In rising order of priority. `folder` is "" or ends in a slash. */
+static vl_status read_config(struct published *published, const char *folder)
+{
+    static const struct {
+        const char *name;
+        settings_reader *reader;
+    } files[] = {{"config.json", settings_from_config},
+                 {"preprocessor_config.json", settings_from_preprocessor},
+                 {"processor_config.json", settings_from_processor}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        char name[PATH_MAX];
+        TRY(path_printf(name, "%s%s", folder, files[i].name));
+        TRY(read_side_file(published, name, files[i].reader));
     }
-    TRY(read_side_file(published, layout->labels, settings_from_labels));
-    TRY(read_side_file(published, layout->hyperparams, settings_from_hyperparams));
-    TRY(check_encoder_source(published));
-    TRY(read_checkpoint(published, published->source.checkpoint));
-    if (layout->head)
-        TRY(read_head(published, layout->head));
-    return tensor_find(&published->tensors, "lm_head.weight") ? read_tokenizer(published) : VL_OK;
+    return VL_OK;
+}
+
+/* The source of a SpeechBrain model's encoder may be a folder, whose config then counts. */
+static vl_status read_side_files(struct published *published)
+{
+    const struct layout *layout = published->layout;
+    if (layout->has_config)
+        TRY(read_config(published, ""));
+    if (layout->has_hyperparams)
+        TRY(read_side_file(published, "hyperparams.yaml", settings_from_hyperparams));
+    const char *source = text_setting(published->settings, "encoder_source", NULL);
+    if (source) {
+        char folder[PATH_MAX];
+        TRY(path_printf(folder, "%s/", source));
+        TRY(read_config(published, folder));
+        TRY(check_encoder_source(published));
+    }
+    return layout->has_labels ? read_labels(published) : VL_OK;
+}
+
+static vl_status read_files(struct published *published)
+{
+    TRY(read_side_files(published));
+    TRY(read_checkpoint(published, published->source.checkpoint, ""));
+    TRY(read_head(published));
+    if (tensor_find(&published->tensors, "lm_head.weight"))
+        return read_tokenizer(published);
+    if (tensor_find(&published->tensors, "projector.weight") &&
+        !tensor_find(&published->tensors, "tdnn.0.kernel.weight"))
+        return blame(published->source.given, settings_from_label_ids(published->settings));
+    return VL_OK;
+}
+
+static vl_status choose_layout(struct published *published)
+{
+    const char *path;
+    TRY(source_find(&published->source, "hyperparams.yaml", true, &path));
+    TRY(read_side_file(published, "hyperparams.yaml", settings_from_hyperparams));
+    published->layout = !path ? &transformers_layout
+                        : json_object_get(published->settings, "is_ecapa")
+                            ? &ecapa_classifier_layout
+                            : &speechbrain_layout;
+    return VL_OK;
+}
+
+/* Without a layout, any checkpoint shows where the side files are, and they show the layout. */
+static vl_status open_source(const char *source, struct published *published)
+{
+    static const struct layout any = {.checkpoints = {"wav2vec2.ckpt", "embedding_model.ckpt",
+                                                      "model.safetensors", "pytorch_model.bin"}};
+    if (!published->layout) {
+        TRY(source_open(source, &any, &published->pool, &published->source));
+        TRY(choose_layout(published));
+        if (published->layout == &transformers_layout &&
+            has_extension(published->source.checkpoint, ".ckpt"))
+            return FAIL(VL_ERROR_FILE,
+                        "%s: it has no hyperparams.yaml to say what it is; add that file, or give "
+                        "--as NAME",
+                        source);
+        source_close(&published->source);
+    }
+    TRY(source_open(source, published->layout, &published->pool, &published->source));
+    return read_files(published);
+}
+
+static vl_status open_side_files(const char *folder, struct published *published)
+{
+    published->source = (struct source){folder, pool_printf(&published->pool, "%s/absent", folder),
+                                        .pool = &published->pool};
+    if (!published->source.checkpoint)
+        return FAIL_MEMORY();
+    TRY(choose_layout(published));
+    TRY(read_side_files(published));
+    bool is_recogniser = strstr(saving_class(published->settings), "ForCTC") ||
+                         strstr(saving_class(published->settings), "ForMaskedLM");
+    return is_recogniser && published->layout == &transformers_layout ? read_tokenizer(published)
+                                                                      : VL_OK;
+}
+
+static vl_status open_with(vl_status open(const char *source, struct published *published),
+                           const char *source, const struct layout *layout,
+                           struct published *published)
+{
+    *published =
+        (struct published){.layout = layout, .settings = json_object(), .sources = json_object()};
+    vl_status status =
+        published->settings && published->sources ? open(source, published) : FAIL_MEMORY();
+    if (status != VL_OK)
+        published_close(published);
+    return status;
 }
 
 vl_status published_open(const char *source, const struct catalogue_entry *entry,
                          struct published *published)
 {
-    *published = (struct published){.settings = json_object(), .sources = json_object()};
-    vl_status status = published->settings && published->sources ? VL_OK : FAIL_MEMORY();
-    if (status == VL_OK)
-        status = source_open(source, entry->layout, &published->pool, &published->source);
-    if (status == VL_OK)
-        status = read_files(published, entry->layout);
-    if (status != VL_OK)
-        published_close(published);
-    return status;
+    return open_with(open_source, source, entry ? entry->layout : NULL, published);
+}
+
+vl_status published_preview(const char *folder, struct published *published)
+{
+    return open_with(open_side_files, folder, NULL, published);
 }
 
 void published_close(struct published *published)

@@ -1,5 +1,7 @@
 #include "weights/settings.h"
 
+#include "weights/binder.h"
+
 #include <string.h>
 
 vl_status set_setting(json_t *settings, const char *key, json_t *value)
@@ -68,6 +70,37 @@ static vl_status use_config(json_t *config, json_t *settings)
         TRY(set_setting(settings, "do_stable_layer_norm", json_false()));
     }
     return use_all(config, settings);
+}
+
+const char *saving_class(const json_t *settings)
+{
+    const char *class =
+        json_string_value(json_array_get(json_object_get(settings, "architectures"), 0));
+    return class ? class : "";
+}
+
+vl_status settings_from_label_ids(json_t *settings)
+{
+    const json_t *names = json_object_get(settings, "id2label");
+    json_int_t stated = json_integer_value(json_object_get(settings, "num_labels"));
+    size_t count = json_is_object(names)              ? json_object_size(names)
+                   : stated > 0 && stated <= MAX_SIZE ? (size_t)stated
+                                                      : 2;
+    json_t *labels = json_array();
+    TRY(set_setting(settings, "labels", labels));
+    for (size_t i = 0; i < count; i++) {
+        char id[32];
+        snprintf(id, sizeof id, "%zu", i);
+        const json_t *name = json_object_get(names, id);
+        if (json_is_object(names) && !json_is_string(name) && !json_is_integer(name))
+            return FAIL(VL_ERROR_FORMAT, "id2label in config.json has no label for class %zu", i);
+        json_t *label = json_is_string(name) ? json_copy((json_t *)name)
+                        : name ? json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(name))
+                               : json_sprintf("LABEL_%zu", i);
+        if (json_array_append_new(labels, label) != 0)
+            return FAIL_MEMORY();
+    }
+    return VL_OK;
 }
 
 static vl_status use_extractor(json_t *extractor, json_t *settings)

@@ -18,6 +18,12 @@ settings_reader settings_from_config;       /* config.json */
 settings_reader settings_from_preprocessor; /* preprocessor_config.json */
 settings_reader settings_from_processor;    /* processor_config.json */
 
+/* The class that config.json says it was saved by; "" if it does not say. */
+const char *saving_class(const json_t *settings);
+
+/* Sets "labels" from config.json's id2label. */
+vl_status settings_from_label_ids(json_t *settings);
+
 /* The objects in the files of a Wav2Vec2CTCTokenizer; empty for a file that is absent. */
 struct tokenizer_files {
     json_t *vocabulary, *config, *special_tokens, *added_tokens;

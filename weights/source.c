@@ -89,9 +89,12 @@ static void consider(struct search *search, const char *path)
 static vl_status conclude(const struct search *search, struct source *source)
 {
     const char *const *names = search->layout->checkpoints;
-    if (!search->best)
-        return FAIL(VL_ERROR_FILE, "%s: holds no %s%s%s; is it another model?", source->given,
-                    names[0], names[1] ? " or " : "", names[1] ? names[1] : "");
+    if (!search->best) {
+        set_message("%s: holds no %s", source->given, names[0]);
+        for (size_t i = 1; i < COUNT_OF(search->layout->checkpoints) && names[i]; i++)
+            set_message("%s or %s", vl_last_error(), names[i]);
+        return FAIL(VL_ERROR_FILE, "%s; is it another model?", vl_last_error());
+    }
     if (search->rival)
         return FAIL(VL_ERROR_FILE, "%s: holds several models, such as %s and %s; name one's folder",
                     source->given, search->best + search->root_length,
@@ -160,8 +163,9 @@ static vl_status open_file(const struct layout *layout, struct source *source)
     TRY(path_printf(folder, "%.*s.", (int)length, source->given));
     TRY(resolve(folder, resolved));
     const char *name = source->given + length;
-    if (layout->head && strcmp(name, layout->head) == 0)
-        name = layout->checkpoints[0];
+    for (size_t i = 0; i < COUNT_OF(layout->heads); i++)
+        if (layout->heads[i] && strcmp(name, layout->heads[i]) == 0)
+            name = layout->checkpoints[0];
     source->checkpoint = pool_printf(source->pool, "%s/%s", resolved, name);
     return source->checkpoint ? VL_OK : FAIL_MEMORY();
 }
@@ -187,6 +191,10 @@ vl_status source_find(const struct source *source, const char *name, bool or_abo
                       const char **path)
 {
     const char *checkpoint = source->checkpoint;
+    if (*name == '/') {
+        *path = !source->archive.entries && is_file(name) ? pool_strdup(source->pool, name) : NULL;
+        return VL_OK;
+    }
     size_t model = model_folder_length(checkpoint);
     size_t folders[] = {folder_length(checkpoint), model,
                         strip_folder(checkpoint, model, save_name)};

@@ -21,8 +21,9 @@ vl_status source_open(const char *given, const struct layout *layout, struct poo
                       struct source *source);
 void source_close(struct source *source);
 
-/* Looks beside the checkpoint. With `or_above`, also looks in the folders where a SpeechBrain run
- * keeps what its checkpoints share. Sets *path to NULL if there is no such file. */
+/* Looks beside the checkpoint, unless the name is absolute. With `or_above`, also looks in the
+ * folders where a SpeechBrain run keeps what its checkpoints share. Sets *path to NULL if there is
+ * no such file. */
 vl_status source_find(const struct source *source, const char *name, bool or_above,
                       const char **path);
 

@@ -49,7 +49,78 @@ test_input_past_a_limit_is_refused_in_little_memory() {
 }
 
 test_wrong_calls() {
-    exits 2 "--as is needed" voxleak convert "$FIXTURES/models/asr"
+    exits 2 "give -o FILE, or --as NAME" voxleak convert "$FIXTURES/models/asr"
     exits 2 "the catalogue has" voxleak convert "$FIXTURES/models/asr" --as hubert
     exits 2 "give one folder" voxleak convert --as asr
+}
+
+test_a_model_converts_by_its_own_files() {
+    local folder hash
+    for folder in asr w-nt ecapa-voxceleb; do
+        voxleak convert -q "$FIXTURES/models/$folder" --as $folder -o named
+        voxleak convert -q "$FIXTURES/models/$folder" -o unnamed
+        cmp named unnamed
+    done
+    voxleak convert "$FIXTURES/families/hubert-labels-sum" -o model >stdout
+    holds stdout "one of 4 labels, taken for: emotion"
+    voxleak classify -q -m ./model "$FIXTURES/audio/high.wav" "$FIXTURES/audio/low.wav" >labels
+    holds labels "$(jq -r 'first(.[] | select(.folder | endswith("hubert-labels-sum"))) |
+        "high\t\(.label)"' "$FIXTURES/families/expected.json")"
+    voxleak convert -q "$FIXTURES/families/hubert" -o model
+    same "$(voxleak inspect --json ./model | jq -c '[.architecture, .probe]')" '["encoder",true]'
+
+    # As a recipe leaves it, with the encoder's source in a folder.
+    mkdir -p run/save/CKPT+1 run/tiny
+    cp "$FIXTURES"/families/speechbrain-wavlm/*.ckpt run/save/CKPT+1
+    cp "$FIXTURES"/families/speechbrain-wavlm/*.txt run/save
+    cp "$FIXTURES"/families/speechbrain-wavlm/*.json run/tiny
+    voxleak convert -q "$FIXTURES/families/speechbrain-wavlm" -o model
+    hash=$(voxleak inspect --json ./model | jq .content_hash)
+    for folder in tiny "$PWD/run/tiny"; do
+        sed "s|someone/tiny|$folder|" "$FIXTURES/families/speechbrain-wavlm/hyperparams.yaml" \
+            >run/hyperparams.yaml
+        voxleak convert -q run -o model
+        same "$(voxleak inspect --json ./model | jq .content_hash)" "$hash"
+    done
+}
+
+test_a_classifier_states_what_it_predicts() {
+    predicts() { voxleak convert -q "$@" -o model && voxleak inspect --json ./model | jq -r .predicts; }
+    same "$(predicts "$FIXTURES/models/genaid" --as genaid)" accent
+    same "$(predicts "$FIXTURES/families/hubert-labels")" unknown
+    same "$(predicts "$FIXTURES/families/hubert-labels" --predicts accent)" accent
+    same "$(predicts "$FIXTURES/families/ecapa-accents" --predicts unknown)" unknown
+    same "$(predicts "$FIXTURES/families/ecapa-accents" --as ecapa-voxceleb)" null
+    exits 1 "no classifier" voxleak convert "$FIXTURES/models/asr" --predicts accent -o out
+    exits 2 "not 'age'" voxleak convert "$FIXTURES/families/hubert-labels" --predicts age -o out
+
+    cp -r "$FIXTURES/families/ecapa-languages" speakers
+    seq 0 500 | sed "s/.*/'id&' => &/" >speakers/label_encoder.txt
+    same "$(predicts speakers)" null
+}
+
+test_what_cannot_run_is_named() {
+    while IFS=';' read -r folder file script message; do
+        rm -rf source && cp -r "$FIXTURES/families/$folder" source
+        if [ "$script" ]; then sed -i "$script" "source/$file"; else rm "source/$file"; fi
+        exits 1 "$message" voxleak convert source -o out
+    done <<'CASES'
+hubert;config.json;s/"hubert"/"data2vec-audio"/;model_type in config.json is data2vec-audio
+hubert;config.json;;no config.json
+wavlm-labels;config.json;s/Sequence/AudioFrame/;WavLMForAudioFrameClassification
+wavlm-labels;config.json;s/^{/{"problem_type": "regression",/;problem_type
+hubert-labels;config.json;s/"2": "Korean"/"5": "Korean"/;no label for class 2
+hubert-labels-sum;config.json;s/sum": true/sum": false/;layer_weights
+hubert-ctc;vocab.json;;vocab.json
+ecapa-accents;hyperparams.yaml;;no hyperparams.yaml
+ecapa-accents;hyperparams.yaml;s/ECAPA_TDNN.Classifier/ResNet.Classifier/;ResNet.Classifier
+ecapa-accents;hyperparams.yaml;s/ECAPA_TDNN.ECAPA_TDNN/Xvector.Xvector/;Xvector.Xvector
+speechbrain-emotions;label_encoder.txt;;label file
+speechbrain-emotions;config.json;;source is someone/tiny
+speechbrain-emotions;hyperparams.yaml;/return_std/d;return_std is True by default
+speechbrain-emotions;hyperparams.yaml;s/freeze: True/output_all_hiddens: True/;output_all_hiddens
+speechbrain-letters;hyperparams.yaml;s/ctc_greedy_decode/CTCBeamSearcher/;CTCBeamSearcher
+speechbrain-letters;hyperparams.yaml;s/speechbrain.*CTCTextEncoder/a.SentencePieceProcessor/;SentencePiece
+speechbrain-letters;hyperparams.yaml;s/^    enc: .*/&\n    act: !new:torch.nn.Tanh/;torch.nn.Tanh
+CASES
 }

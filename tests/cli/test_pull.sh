@@ -202,3 +202,63 @@ test_what_cannot_be_downloaded_is_explained() {
     exits 1 "cannot run curl" env PATH=/nonexistent "$BUILD/voxleak" pull w-nt
     same "$(wc -l <serve.log)" 0
 }
+
+# publish FOLDER NAME [REVISION]
+publish() {
+    mkdir -p "hub/$2/resolve"
+    cp -r "$1" "hub/$2/resolve/${3:-main}"
+}
+
+same_model() {
+    voxleak convert -q "$2" -o local.safetensors
+    cmp local.safetensors "home/models/hub/$1.safetensors"
+}
+
+test_any_model_of_the_families_is_pulled_by_name_and_revision() {
+    start_hub serve
+    local folder
+    for folder in hubert-ctc ecapa-blocks speechbrain-letters; do
+        publish "$FIXTURES/families/$folder" someone/$folder
+        voxleak pull -q someone/$folder
+        same_model someone/$folder "$FIXTURES/families/$folder"
+    done
+    publish "$FIXTURES/models/asr-layer-norm" someone/hubert-ctc v1.0
+    voxleak pull -q someone/hubert-ctc@v1.0
+    same_model someone/hubert-ctc@v1.0 "$FIXTURES/models/asr-layer-norm"
+    voxleak embed -q -m someone/hubert-ctc@v1.0:1 "$FIXTURES/audio/low.wav" >/dev/null
+    voxleak models | grep '^someone/hubert-ctc@v1.0  *ready'
+    voxleak pull -q --force --predicts accent someone/ecapa-blocks
+    same "$(voxleak inspect --json someone/ecapa-blocks | jq -r .predicts)" accent
+
+    exits 1 "check the name and the revision" voxleak pull someone/hubert-ctc@v2
+    for folder in ../x a/.. a/b/c a/b@ a/b@c@d 'a/b?c' /a a/; do
+        exits 2 "OWNER/REPOSITORY" voxleak pull "$folder"
+    done
+}
+
+test_a_model_that_cannot_run_is_refused_before_its_weights() {
+    start_hub serve
+    while IFS=';' read -r folder file script message; do
+        rm -rf hub/a && publish "$FIXTURES/families/$folder" a/b
+        sed -i "$script" "hub/a/b/resolve/main/$file"
+        exits 1 "$message" voxleak pull a/b
+        lacks stderr .download
+    done <<'CASES'
+hubert;config.json;s/"hubert"/"bert"/;model_type in config.json is bert
+wav2vec2;config.json;s/"add_adapter": false/"add_adapter": true/;adapter
+wavlm-labels;config.json;s/Sequence/Speech/;WavLMForSpeechClassification
+wavlm-ctc;tokenizer_config.json;s/CTCTok/PhonemeCTCTok/;tokenizer_class
+ecapa-accents;hyperparams.yaml;/std_norm/d;a/b: hyperparams.yaml: mean_var_norm: std_norm
+CASES
+    same "$(grep -cE '(safetensors|bin|model.ckpt) ' serve.log || true)" 0
+    nothing_left
+}
+
+test_a_cached_model_is_pulled_without_the_hub() {
+    start_hub forbid
+    cache_copy "$FIXTURES/families/wavlm-xvector" a/b $PIN
+    printf $PIN >hf/hub/models--a--b/refs/main
+    exits 0 "is taken not to exist" voxleak pull -q a/b
+    same_model a/b "$FIXTURES/families/wavlm-xvector"
+    same "$(wc -l <forbid.log)" 1
+}

@@ -31,6 +31,7 @@ distances: all $(REFERENCE_READY)
 
 fixtures: $(REFERENCE_READY)
 	$(REFERENCE_PYTHON) tests/reference/fixtures.py
+	$(REFERENCE_PYTHON) tests/reference/families.py
 	$(REFERENCE_PYTHON) tests/reference/containers.py
 	$(REFERENCE_PYTHON) tests/reference/training.py
 

@@ -33,13 +33,13 @@ static vl_status convert_copy(const struct copy *copy)
     const char *folder = copy->entry->name;
     assert_ok(safetensors_write(pool_printf(&pool, "%s/%s", folder, layout->checkpoints[0]),
                                 copy->tensors, copy->count, NULL));
-    if (layout->head)
-        assert_ok(
-            safetensors_write(pool_printf(&pool, "%s/%s", folder, layout->head), NULL, 0, NULL));
+    if (layout->heads[0])
+        assert_ok(safetensors_write(pool_printf(&pool, "%s/%s", folder, layout->heads[0]), NULL, 0,
+                                    NULL));
     const char *config = pool_printf(&pool, "%s/config.json", folder);
     assert_int_equal(json_dump_file(copy->published.settings, config, 0), 0);
     remove("converted");
-    vl_status status = model_convert(folder, copy->entry->name, "converted");
+    vl_status status = model_convert(folder, copy->entry->name, NULL, "converted");
     assert_int_equal(is_file("converted"), status == VL_OK);
     return status;
 }

@@ -35,7 +35,7 @@ static const float *expected(const char *group, const char *name, size_t count)
 static int open_oracle(__attribute__((unused)) void **state)
 {
     const char *folder = pool_printf(&oracle.pool, "%s/training", getenv("FIXTURES"));
-    assert_ok(model_convert(folder, "ecapa-voxceleb", "start.safetensors"));
+    assert_ok(model_convert(folder, "ecapa-voxceleb", NULL, "start.safetensors"));
     assert_ok(vl_model_open("start.safetensors", VL_FP32, &oracle.model));
     assert_ok(
         mapping_open(pool_printf(&oracle.pool, "%s/expected.safetensors", folder), &oracle.file));

@@ -33,12 +33,13 @@ static void stop(struct runner runner)
     vl_model_close(runner.model);
 }
 
-/* The embedding, or a recogniser's logits. */
+/* The embedding, else a recogniser's logits, else the probabilities. */
 static void run(struct runner runner, size_t samples, struct values *values)
 {
     assert_ok(vl_run(runner.context, clip, samples, MODEL_RATE));
     struct outputs outputs = runner.context->outputs;
     struct matrix output = outputs.embedding.data ? outputs.embedding : outputs.token_logits;
+    output = output.data ? output : outputs.probabilities;
     memset(values, 0, sizeof *values);
     for (size_t row = 0; row < output.rows; row++, values->count += output.columns)
         memcpy(values->items + values->count, row_of(output, row), output.columns * sizeof(float));

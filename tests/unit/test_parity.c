@@ -1,4 +1,5 @@
-/* Every case of tests/fixtures/expected.json, which holds upstream's results in float64. */
+/* Every case of two files of upstream's results: tests/fixtures/expected.json, in float64, and
+ * families/expected.json, in float32. A case that names no model converts by its own files. */
 #include "models/model.h"
 #include "nn/audio/decode.h"
 #include "tests/unit/fixtures.h"
@@ -16,10 +17,13 @@ static vl_model *open_model(const json_t *test_case)
 {
     const char *folder = text_of(test_case, "folder"), *name = text_of(test_case, "model");
     if (*folder) {
-        const char *layer = strchrnul(name, ':'), *path = pool_printf(&pool, "./%s.model", folder);
+        const char *layer = strchrnul(name, ':'),
+                   *path = pool_printf(&pool, "./%s.model", basename(folder));
         if (!is_file(path))
             assert_ok(model_convert(fixture_path(&pool, "models", folder),
-                                    pool_strndup(&pool, name, (size_t)(layer - name)), path));
+                                    layer > name ? pool_strndup(&pool, name, (size_t)(layer - name))
+                                                 : NULL,
+                                    NULL, path));
         name = pool_printf(&pool, "%s%s", path, layer);
     }
     vl_model *model;
@@ -61,7 +65,8 @@ static void keep_logits(void *user, const char *name, const float *values, size_
                         size_t columns, size_t stride)
 {
     struct logits *logits = user;
-    if (strcmp(name, "lm_head") == 0 && columns <= COUNT_OF(logits->last_frame)) {
+    if ((strcmp(name, "lm_head") == 0 || strcmp(name, "1.w") == 0) &&
+        columns <= COUNT_OF(logits->last_frame)) {
         memcpy(logits->last_frame, values + (rows - 1) * stride, columns * sizeof *values);
         logits->count = columns;
     }
@@ -88,6 +93,8 @@ static void agrees_with_upstream(void **state)
         best = probabilities[i] > probabilities[best] ? i : best;
     if (text_of(test_case, "label"))
         assert_string_equal(vl_model_label(model, best), text_of(test_case, "label"));
+    if (text_of(test_case, "predicts"))
+        assert_string_equal(model_info(model)->attribute, text_of(test_case, "predicts"));
     if (text_of(test_case, "transcript"))
         assert_string_equal(vl_transcript(context), text_of(test_case, "transcript"));
     vl_context_destroy(context);
@@ -97,7 +104,9 @@ static void agrees_with_upstream(void **state)
 int main(void)
 {
     json_t *cases = json_load_file(fixture_path(&pool, ".", "expected.json"), 0, NULL);
-    size_t count = json_array_size(cases);
+    json_t *families = json_load_file(fixture_path(&pool, "families", "expected.json"), 0, NULL);
+    size_t count = json_array_extend(cases, families) == 0 ? json_array_size(cases) : 0;
+    json_decref(families);
     struct CMUnitTest *tests = POOL_NEW(&pool, struct CMUnitTest, count);
     for (size_t i = 0; i < count; i++) {
         json_t *test_case = json_array_get(cases, i);

@@ -34,7 +34,7 @@ static struct matrix noise(size_t rows, size_t columns, uint64_t seed)
 static int set_up(__attribute__((unused)) void **state)
 {
     assert_ok(model_convert(pool_printf(&pool, "%s/training", getenv("FIXTURES")), "ecapa-voxceleb",
-                            "tiny.safetensors"));
+                            NULL, "tiny.safetensors"));
     assert_ok(vl_model_open("tiny.safetensors", VL_FP32, &tiny));
     static struct utterance utterances[UTTERANCES];
     static struct audio held[UTTERANCES];

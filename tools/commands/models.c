@@ -1,6 +1,9 @@
 #include "tools/commands.h"
 #include "tools/installed.h"
 
+#include <glob.h>
+#include <string.h>
+
 static const char *state_of(const struct catalogue_entry *entry, const char *path)
 {
     if (is_file(path))
@@ -8,12 +11,50 @@ static const char *state_of(const struct catalogue_entry *entry, const char *pat
     return catalogue_download_size(entry) > 0 ? "not pulled" : "manual";
 }
 
-static vl_status print_table(void)
+/* The catalogue, and then what has been pulled by its name on the hub. */
+struct listing {
+    struct catalogue_entry *entries;
+    size_t count;
+};
+
+static vl_status add_entry(struct pool *pool, struct listing *listing, struct catalogue_entry entry)
+{
+    listing->entries = pool_grow(pool, listing->entries, listing->count, sizeof entry);
+    if (!listing->entries)
+        return FAIL_MEMORY();
+    listing->entries[listing->count++] = entry;
+    return VL_OK;
+}
+
+static vl_status list_models(struct pool *pool, struct listing *listing)
+{
+    for (size_t i = 0; catalogue_at(i); i++)
+        TRY(add_entry(pool, listing, *catalogue_at(i)));
+    char pattern[PATH_MAX];
+    TRY(installed_path("*/*", pattern));
+    size_t start = (size_t)(strrchr(pattern, '/') - 1 - pattern),
+           ending = strlen(pattern + start) - 3;
+    glob_t files = {0};
+    vl_status status = VL_OK;
+    glob(pattern, 0, NULL, &files);
+    for (size_t i = 0; status == VL_OK && i < files.gl_pathc; i++) {
+        const char *name = pool_strndup(pool, files.gl_pathv[i] + start,
+                                        strlen(files.gl_pathv[i]) - start - ending);
+        struct catalogue_entry entry;
+        status = name ? hub_entry(name, pool, &entry) : FAIL_MEMORY();
+        if (status == VL_OK)
+            status = add_entry(pool, listing, entry);
+    }
+    globfree(&files);
+    return status;
+}
+
+static vl_status print_table(const struct listing *listing)
 {
     static const char row[] = "%-15s %-11s %8s  %s\n";
     printf(row, "name", "state", "download", "model");
-    const struct catalogue_entry *entry;
-    for (size_t i = 0; (entry = catalogue_at(i)); i++) {
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct catalogue_entry *entry = &listing->entries[i];
         char path[PATH_MAX], size[32] = "-";
         TRY(catalogue_path(entry, path));
         if (catalogue_download_size(entry) > 0)
@@ -26,10 +67,10 @@ static vl_status print_table(void)
     return VL_OK;
 }
 
-static vl_status list_entries(json_t *list)
+static vl_status list_entries(const struct listing *listing, json_t *list)
 {
-    const struct catalogue_entry *entry;
-    for (size_t i = 0; (entry = catalogue_at(i)); i++) {
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct catalogue_entry *entry = &listing->entries[i];
         char path[PATH_MAX];
         TRY(catalogue_path(entry, path));
         json_t *item = entry_json(entry, is_file(path) ? path : NULL);
@@ -45,10 +86,12 @@ static enum exit_code run(struct call *call)
     parse_options(call, NULL, 0);
     if (call->operands.count > 0)
         return usage_error(call, "this takes no names; `voxleak inspect MODEL` describes one");
-    if (!call->json)
-        return exit_with(print_table());
+    struct listing listing = {0};
+    vl_status status = list_models(&call->pool, &listing);
+    if (status != VL_OK || !call->json)
+        return exit_with(status == VL_OK ? print_table(&listing) : status);
     json_t *list = json_array();
-    vl_status status = list_entries(list);
+    status = list_entries(&listing, list);
     if (status == VL_OK)
         status = print_json(json_incref(list));
     json_decref(list);

@@ -26,55 +26,63 @@ static void show_note(void *user, bool is_warning, const char *text)
     notice(&call, "%s%s: %s", is_warning ? "warning: " : "", meter->progress.label, text);
 }
 
-static vl_status install(const struct call *call, const struct catalogue_entry *entry, bool force,
-                         const char *path)
+static vl_status install(const struct call *call, const struct catalogue_entry *entry,
+                         struct pull_options options, const char *path)
 {
     struct meter meter = {call, progress_start(entry->name, call->quiet)};
     if (catalogue_download_size(entry) > 0)
         notice(call, "%s: fetching %.0f MB", entry->name,
                (double)catalogue_download_size(entry) / 1e6);
-    const struct pull_options options = {force, {show_progress, show_note, &meter}};
+    options.watcher = (struct download_watcher){show_progress, show_note, &meter};
     vl_status status = model_pull(entry, &options, path);
     progress_end(&meter.progress);
     return status;
 }
 
 /* `report` gets the entry under --json. */
-static vl_status pull(const struct call *call, const struct catalogue_entry *entry, bool force,
+static vl_status pull(struct call *call, const char *name, struct pull_options options,
                       json_t *report)
 {
+    struct catalogue_entry unlisted;
+    const struct catalogue_entry *entry = catalogue_find(name);
+    if (!entry) {
+        TRY(hub_entry(name, &call->pool, &unlisted));
+        entry = &unlisted;
+    }
     char path[PATH_MAX];
     TRY(catalogue_path(entry, path));
-    if (!force && is_converted(path))
+    if (!options.is_fresh && is_converted(path))
         notice(call, "%s is already installed; --force downloads it again", entry->name);
     else
-        TRY(blame(entry->name, install(call, entry, force, path)));
-    if (!call->json)
-        print_entry(entry, path);
-    else if (json_array_append_new(report, entry_json(entry, path)) != 0)
-        return FAIL_MEMORY();
-    return VL_OK;
+        TRY(blame(entry->name, install(call, entry, options, path)));
+    if (call->json)
+        return json_array_append_new(report, entry_json(entry, path)) == 0 ? VL_OK : FAIL_MEMORY();
+    print_entry(entry, path);
+    return entry == &unlisted ? print_kind(path) : VL_OK;
 }
 
 static enum exit_code run(struct call *call)
 {
-    bool force = false;
+    struct pull_options options = {0};
     const struct flag flags[] = {
-        {"force", 0, NULL, "download a model that is already installed", .on = &force},
+        {"force", 0, NULL, "download a model that is already installed", .on = &options.is_fresh},
+        predicts_flag(&options.attribute),
     };
     parse_options(call, flags, COUNT_OF(flags));
     if (call->operands.count == 0)
         return usage_error(call, "name a model; `voxleak models` lists them");
+    if (check_attribute(options.attribute) != VL_OK)
+        return usage_error(call, "%s", vl_last_error());
     const struct catalogue_entry *entry;
     for (size_t i = 0; i < call->operands.count; i++)
-        if (catalogue_require(call->operands.items[i], &entry) != VL_OK)
-            return usage_error(call, "%s", vl_last_error());
+        if (!is_hub_name(call->operands.items[i]) &&
+            catalogue_require(call->operands.items[i], &entry) != VL_OK)
+            return usage_error(call, "%s; or give OWNER/REPOSITORY[@REVISION]", vl_last_error());
 
     json_t *report = call->json ? json_array() : NULL;
     enum exit_code code = EXIT_OK;
     for (size_t i = 0; i < call->operands.count; i++)
-        if (exit_with(pull(call, catalogue_find(call->operands.items[i]), force, report)) !=
-            EXIT_OK)
+        if (exit_with(pull(call, call->operands.items[i], options, report)) != EXIT_OK)
             code = EXIT_FAILED;
     return call->json && exit_with(print_json(report)) != EXIT_OK ? EXIT_FAILED : code;
 }
@@ -83,8 +91,10 @@ const struct command pull_command = {
     "pull",
     "NAME...",
     "Download models from their publishers, check them and convert them",
+    "NAME is one that `voxleak models` lists, or OWNER/REPOSITORY[@REVISION] on Hugging Face. A\n"
+    "model that voxleak cannot run is refused before its weights are fetched.\n"
     "It needs the curl program, and honours HF_TOKEN, HF_ENDPOINT, https_proxy and no_proxy. It\n"
     "takes files from the Hugging Face cache where it can, and resumes a broken download. Where a\n"
-    "download cannot be automatic, it says what to fetch. `voxleak models` lists the names.",
+    "download cannot be automatic, it says what to fetch.",
     run,
 };
