@@ -3,15 +3,13 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "models/architecture.h"
-#include "models/handles.h"
+#include "models/timing.h"
 #include "weights/catalogue.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum { MAX_RUNS = 1000, PEAK_TRIES = 9 };
+enum { MAX_RUNS = 1000 };
 
 struct bench {
     struct call *call;
@@ -22,79 +20,6 @@ struct bench {
     double peak, single_peak; /* operations a second: on all the threads, and on one */
 };
 
-struct run {
-    double seconds, by_kind[WORK_KINDS];
-};
-
-struct result {
-    const char *name;
-    bool is_seeded;
-    double open_seconds, first_seconds, operations;
-    size_t weight_bytes, scratch_bytes;
-    struct run median;
-};
-
-struct spin_job {
-    const struct kernels *kernels;
-    double operations[MAX_THREADS];
-};
-
-static void spin_for_a_while(void *argument, size_t index, int thread)
-{
-    struct spin_job *job = argument;
-    (void)thread;
-    double operations = 0;
-    for (double end = clock_seconds() + 0.03; clock_seconds() < end;)
-        operations += job->kernels->spin(1 << 14);
-    job->operations[index] = operations;
-}
-
-/* The best of a few tries: other work on the machine can only lower it. */
-static double measure_peak(const struct kernels *kernels, int threads)
-{
-    double best = 0;
-    for (int try = 0; try < PEAK_TRIES; try++) {
-        struct spin_job job = {kernels, {0}};
-        double start = clock_seconds(), operations = 0;
-        parallel_for(threads, (size_t)threads, spin_for_a_while, &job);
-        double seconds = clock_seconds() - start;
-        for (int i = 0; i < threads; i++)
-            operations += job.operations[i];
-        best = operations / seconds > best ? operations / seconds : best;
-    }
-    return best;
-}
-
-static vl_status time_run(vl_context *context, struct audio clip, struct run *run)
-{
-    double start = clock_seconds();
-    TRY(vl_run(context, clip.samples, clip.count, clip.rate));
-    run->seconds = clock_seconds() - start;
-    memcpy(run->by_kind, context->pass.seconds, sizeof run->by_kind);
-    return VL_OK;
-}
-
-static int quicker_first(const void *a, const void *b)
-{
-    const struct run *x = a, *y = b;
-    return (x->seconds > y->seconds) - (x->seconds < y->seconds);
-}
-
-static vl_status time_runs(const struct bench *bench, vl_context *context, struct result *result)
-{
-    TRY(vl_context_set_max_seconds(context, INFINITY));
-    struct run *runs = POOL_NEW(&bench->call->pool, struct run, (size_t)bench->runs);
-    TRY(runs ? time_run(context, bench->clip, runs) : VL_ERROR_MEMORY);
-    result->first_seconds = runs->seconds;
-    for (long i = 0; i < bench->runs; i++)
-        TRY(time_run(context, bench->clip, &runs[i]));
-    qsort(runs, (size_t)bench->runs, sizeof *runs, quicker_first);
-    result->median = runs[bench->runs / 2];
-    result->operations = context->pass.operations;
-    result->scratch_bytes = context->pass.peak + bench->clip.count * sizeof(float);
-    return VL_OK;
-}
-
 static bool is_installed(const char *name)
 {
     char path[PATH_MAX];
@@ -102,9 +27,9 @@ static bool is_installed(const char *name)
     return entry && catalogue_path(entry, path) == VL_OK && is_file(path);
 }
 
-static vl_status measure(const struct bench *bench, const char *name, struct result *result)
+static vl_status measure(const struct bench *bench, const char *name, struct timing *result)
 {
-    *result = (struct result){.name = name,
+    *result = (struct timing){.name = name,
                               .is_seeded = catalogue_find(name) && architecture_find(name) &&
                                            (bench->always_seeded || !is_installed(name))};
     vl_model *model;
@@ -116,7 +41,8 @@ static vl_status measure(const struct bench *bench, const char *name, struct res
     result->weight_bytes = model->weight_bytes;
     vl_status status = open_context(bench->call, model, &context);
     if (status == VL_OK)
-        status = blame(name, time_runs(bench, context, result));
+        status = blame(
+            name, time_runs(&bench->call->pool, context, bench->clip, (size_t)bench->runs, result));
     vl_context_destroy(context);
     vl_model_close(model);
     return status;
@@ -127,7 +53,7 @@ static double audio_seconds(const struct bench *bench)
     return (double)bench->clip.count / bench->clip.rate;
 }
 
-static json_t *result_json(const struct bench *bench, const struct result *result)
+static json_t *result_json(const struct bench *bench, const struct timing *result)
 {
     double seconds = result->median.seconds;
     json_t *by_kind = json_object();
@@ -143,7 +69,7 @@ static json_t *result_json(const struct bench *bench, const struct result *resul
                      "first_run_seconds", result->first_seconds, "seconds_by_kind", by_kind);
 }
 
-static void print_result(const struct bench *bench, const struct result *result)
+static void print_result(const struct bench *bench, const struct timing *result)
 {
     const double mebibyte = 1 << 20, seconds = result->median.seconds;
     printf("\n%s%s\n", result->name, result->is_seeded ? " (seeded weights)" : "");
@@ -179,7 +105,7 @@ static vl_status report(struct bench *bench, struct string_list names)
     json_t *models = json_array();
     vl_status status = VL_OK;
     for (size_t i = 0; status == VL_OK && i < names.count; i++) {
-        struct result result;
+        struct timing result;
         status = measure(bench, names.items[i], &result);
         if (status == VL_OK && call->json)
             json_array_append_new(models, result_json(bench, &result));
