@@ -4,7 +4,7 @@
 #define TRAIN_STATE_H
 
 #include "base/digest.h"
-#include "train/parameters.h"
+#include "train/layers/parameters.h"
 
 /* Epoch 0 is the model before training. A figure is NaN where there is none. */
 struct epoch_record {

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "models/waveform.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -166,6 +167,7 @@ vl_status syllabus_make(const struct corpus *corpus, const struct recipe *recipe
     TRY(require_speakers(corpus, recipe, &roll, syllabus));
     TRY(list_lessons(corpus, recipe, &roll, pool, syllabus));
     syllabus->batch = min_size(recipe->batch, syllabus->epoch.count);
+    assert(syllabus->batch >= 2); /* each speaker has a crop */
     syllabus->epoch_steps = syllabus->epoch.count / syllabus->batch;
     return VL_OK;
 }

@@ -1,14 +1,15 @@
-# make test-cpus   the kernel tests and `voxleak selftest` on other CPUs, from an x86-64 Debian
+# make test-cpus   the kernel and gradient tests and `voxleak selftest` on other CPUs, from an x86-64 Debian
 # Each run checks every ISA that it has against the same golden hashes.
 #   test-cpu-native    this CPU
 #   test-cpu-nehalem   x86-64 without AVX or FMA, under qemu
 #   test-cpu-neon      64-bit Arm, under qemu
 #   test-cpu-avx512    AVX-512, with and without VNNI, as SIMDe spells it in AVX2
 # CC=clang BUILD=build/clang does the same with the other compiler.
-CPU_PROGRAMS = $(addprefix $(1)/,voxleak tests/unit/test_kernels)
+CPU_PROGRAMS = $(addprefix $(1)/,voxleak tests/unit/test_kernels tests/unit/test_gradients)
 
 # $(call check_cpu,BUILD,EMULATOR,ISA that must be among those checked)
 check_cpu = export OMP_WAIT_POLICY=passive && $(2) $(1)/tests/unit/test_kernels && \
+	(cd $(1) && FIXTURES=$(CURDIR)/tests/fixtures VOXLEAK_HOME=home $(2) ./tests/unit/test_gradients) && \
 	$(2) $(1)/voxleak selftest >$(1)/$@.log; status=$$?; cat $(1)/$@.log; \
 	[ $$status = 0 ] && grep -qw $(3) $(1)/$@.log
 
@@ -47,6 +48,7 @@ $(SIMDE_OBJECTS): $(BUILD)/simde/%.o: nn/kernels/%.c $(BUILD)/nn/kernels/%.o
 
 $(BUILD)/simde/voxleak: $(call objects_of,tools)
 $(BUILD)/simde/tests/unit/test_kernels: $(BUILD)/tests/unit/test_kernels.o
+$(BUILD)/simde/tests/unit/test_gradients: $(BUILD)/tests/unit/test_gradients.o
 $(call CPU_PROGRAMS,$(BUILD)/simde): $(SIMDE_OBJECTS) $(BUILD)/internal.a
 	$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -lcmocka -o $@
 

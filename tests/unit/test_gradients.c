@@ -134,6 +134,29 @@ TEST(every_gradient_is_pytorchs)
     end(&run);
 }
 
+TEST(a_step_has_the_same_bits_on_every_isa_and_thread_count)
+{
+    struct trial_run first, other;
+    const struct update update = {1, .rate = 1e-3, .decay = 1e-3, .max_norm = 5};
+    double loss;
+    begin(&first, LEARNED);
+    assert_ok(learner_step(&first.learner, &first.pass, batch(&first, 0), update, &loss));
+    for (size_t isa = 0; kernels_available(isa); isa++) {
+        begin(&other, LEARNED);
+        other.pass = (struct pass){kernels_available(isa), .threads = 2 + (int)isa};
+        assert_ok(learner_step(&other.learner, &other.pass, batch(&other, 0), update, &loss));
+        for (size_t i = 0; i < first.learner.parameters.count; i++) {
+            const struct parameter *a = &first.learner.parameters.items[i],
+                                   *b = &other.learner.parameters.items[i];
+            assert_memory_equal(a->values, b->values, a->count * sizeof(float));
+            if (a->gradient)
+                assert_memory_equal(a->gradient, b->gradient, a->count * sizeof(float));
+        }
+        end(&other);
+    }
+    end(&first);
+}
+
 static void follow(const char *name, struct recipe recipe)
 {
     struct trial_run run;
@@ -183,6 +206,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_gradient_is_pytorchs),
+        cmocka_unit_test(a_step_has_the_same_bits_on_every_isa_and_thread_count),
         cmocka_unit_test(the_challenges_steps_follow_pytorchs),
         cmocka_unit_test(a_fine_tunes_steps_follow_pytorchs),
     };

@@ -3,7 +3,7 @@
 #define TRAIN_LAYERS_DENSE_H
 
 #include "train/layers/crops.h"
-#include "train/parameters.h"
+#include "train/layers/parameters.h"
 
 struct dense {
     struct linear linear;  /* with one tap, and the model's own weights */

@@ -4,7 +4,7 @@
 
 #include "nn/layers/norm.h"
 #include "train/layers/crops.h"
-#include "train/parameters.h"
+#include "train/layers/parameters.h"
 
 struct live_norm {
     size_t channels;

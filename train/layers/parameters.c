@@ -1,4 +1,4 @@
-#include "train/parameters.h"
+#include "train/layers/parameters.h"
 
 #include "base/elementary.h"
 

@@ -1,6 +1,6 @@
 /* What training changes, and Adam, which changes it. */
-#ifndef TRAIN_PARAMETERS_H
-#define TRAIN_PARAMETERS_H
+#ifndef TRAIN_LAYERS_PARAMETERS_H
+#define TRAIN_LAYERS_PARAMETERS_H
 
 #include "base/pool.h"
 #include "nn/layers/pass.h"
