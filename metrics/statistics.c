@@ -124,6 +124,29 @@ double quantile_of(double *values, size_t count, double share)
     return values[below] + (values[above] - values[below]) * (position - (double)below);
 }
 
+/* Hoare's selection. */
+void gather_highest(double *values, size_t count, size_t wanted)
+{
+    ptrdiff_t last = (ptrdiff_t)wanted - 1;
+    for (ptrdiff_t left = 0, right = (ptrdiff_t)count - 1; last >= 0 && left < right;) {
+        double pivot = values[last];
+        ptrdiff_t i = left, j = right;
+        while (i <= j) {
+            while (values[i] > pivot)
+                i++;
+            while (values[j] < pivot)
+                j--;
+            if (i <= j) {
+                double swapped = values[i];
+                values[i++] = values[j];
+                values[j--] = swapped;
+            }
+        }
+        left = j < last ? i : left;
+        right = last < i ? j : right;
+    }
+}
+
 void shuffle(uint32_t *items, size_t count, uint64_t seed)
 {
     for (size_t i = count; i > 1; i--) {

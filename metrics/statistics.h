@@ -21,6 +21,9 @@ double correlation_of(const double *x, const double *y, size_t count); /* Pearso
 /* Sorts the values, none NaN, and interpolates at position share * (count - 1). */
 double quantile_of(double *values, size_t count, double share);
 
+/* Moves the `wanted` highest values, none NaN, to the front, in no particular order. */
+void gather_highest(double *values, size_t count, size_t wanted);
+
 /* Puts the items in a random order. */
 void shuffle(uint32_t *items, size_t count, uint64_t seed);
 

@@ -32,6 +32,8 @@ int attack_style(const struct figure *row)
 {
     int style = attackers[row->attacker].label ? SCENARIO_LAZY + row->attacker - ATTACKER_FITTED
                                                : row->scenario - 1;
+    if (row->attacker == ATTACKER_WEIGHTED) /* a fusion has no back end to clash with */
+        return SCENARIO_LAZY;
     bool is_semi_fusion = !attackers[row->attacker].label && row->scenario == SCENARIO_SEMI;
     return is_semi_fusion || style >= COLOURS ? COLOURS - 1 : style;
 }

@@ -53,7 +53,7 @@ static vl_status show_verification(struct view *view, enum task task, const char
 {
     const char *legend = "O original, I ignorant, L lazy-informed";
     for (enum attacker a = 1; a < ATTACKER_COUNT; a++)
-        if (attackers[a].letter)
+        if (attackers[a].letter && ANY(view->all, .attacker = a, .task = task))
             legend =
                 say(view->store, "%s, %s %s", legend, attackers[a].letter, attackers[a].legend);
     FOR_EACH(row, WHERE(view->all, .task = task, .group = &everyone, .metric = METRIC_EER))

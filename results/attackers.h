@@ -19,7 +19,10 @@ enum scenario {
     X(FITTED, fitted_attack, "fitted", "fitted back end", "S",                                     \
       "semi-informed with a fitted back end")                                                      \
     X(RETRAINED, retrained_attack, "retrained", "retrained", "R", "with a retrained model")        \
-    X(FUSED, fused_attack, .name = "fused")
+    X(NORMALISED, normalised_attack, "normalised", "normalised back end", "N",                     \
+      "as S with normalised scores")                                                               \
+    X(FUSED, fused_attack, .name = "fused")                                                        \
+    X(WEIGHTED, weighted_attack, "weighted", "weighted fusion", "W", "fused with fitted weights")
 /* clang-format on */
 
 #define ATTACKER_ID(id, ...) ATTACKER_##id,

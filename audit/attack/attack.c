@@ -26,6 +26,7 @@ vl_status sides_of(struct pool *pool, struct attempt *attempt, bool standardise,
                                             : kinds[OUTPUT_EMBEDDINGS].no_output;
         return VL_OK;
     }
+    *sides = (struct sides){0};
     TRY(vectors_of(pool, &dossier->cohort, test, standardise, &sides->test));
     sides->enrol = sides->test;
     return enrol == test ? VL_OK

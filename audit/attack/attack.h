@@ -34,6 +34,13 @@ static inline bool is_retrained(const struct attempt *attempt)
     return attempt->dossier->settings->models[attempt->model].retrained_for != ORIGINAL;
 }
 
+/* Whether the attacker has labelled speech to learn from. On the originals, such an attacker is the
+ * control of its own results elsewhere. */
+static inline bool may_learn(const struct attempt *attempt)
+{
+    return attempt->scenario == SCENARIO_SEMI || attempt->scenario == SCENARIO_ORIGINAL;
+}
+
 /* A row for each utterance of a cohort. */
 vl_status vectors_of(struct pool *pool, const struct cohort *cohort,
                      const struct evidence *evidence, bool standardise, struct vectors *vectors);

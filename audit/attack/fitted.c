@@ -1,17 +1,19 @@
-/* The cosine after a back end. Without other speakers to fit on, it is cross-fitted: the speakers
- * are dealt into folds, and the pairs between two folds are scored by a fit on all the others. So
- * every pair gets a score, and neither of its speakers was in the fit.
+/* The cosine after a back end, as it is or normalised. Without other speakers to fit on, it is
+ * cross-fitted, so every pair gets a score and neither of its speakers was in the fit. The
+ * impostors that normalise a score are drawn from the same fit, and so hold neither speaker either.
  *
  * All vectors are rows of one span: the cohort's tests, then its enrolments where those are other
  * audio, then the other speakers' vectors if there are any. */
 #include "audit/attack/attack.h"
 
 #include "audit/attack/backend.h"
+#include "audit/attack/folds.h"
 #include "base/parallel.h"
-#include "metrics/statistics.h"
+#include "base/sizes.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+enum { MOST_IMPOSTORS = 300 };
 
 struct fitting {
     struct attempt *attempt;
@@ -19,33 +21,36 @@ struct fitting {
     const struct cohort *cohort, *others; /* NULL if there are none */
     struct vectors other_vectors;
     struct span span;
-    size_t own_rows;   /* those of the cohort: one or two for each utterance */
-    uint32_t *fold_of; /* [speakers] */
+    size_t own_rows; /* those of the cohort: one or two for each utterance */
+    struct folds folds;
 };
 
-/* One back end, which scores the pairs between folds a and b. */
+/* One back end. */
 struct fit {
     const struct fitting *fitting;
-    uint32_t a, b;
+    struct fold_pair held;
     bool fitted;
     vl_status status;
 };
 
 static bool is_held_out(const struct fit *fit, size_t speaker)
 {
-    uint32_t fold = fit->fitting->fold_of[speaker];
-    return fit->fitting->others || fold == fit->a || fold == fit->b;
+    return fit->fitting->others || holds_out(fit->held, fit->fitting->folds.of[speaker]);
 }
 
-/* A pair within fold x is scored by the fit that holds out x and x + 1. */
+static bool is_normalised(const struct fitting *fitting)
+{
+    return fitting->attempt->attacker == ATTACKER_NORMALISED;
+}
+
+/* Each fit has its own impostors, which shift its normalised scores. */
 static bool belongs_to_fit(const void *user, uint32_t speaker, uint32_t test)
 {
     const struct fit *fit = user;
     const struct fitting *fitting = fit->fitting;
-    uint32_t x = fitting->fold_of[speaker], y = fitting->fold_of[fitting->cohort->speaker.of[test]];
-    if (x == y)
-        y = (x + 1) % fitting->settings->folds;
-    return (x == fit->a && y == fit->b) || (x == fit->b && y == fit->a);
+    struct fold_pair own = fit_of_pair(&fitting->folds, speaker, fitting->cohort->speaker.of[test],
+                                       is_normalised(fitting) ? test : 0);
+    return own.a == fit->held.a && own.b == fit->held.b;
 }
 
 static vl_status choose_training(struct pool *pool, const struct fit *fit,
@@ -81,12 +86,16 @@ static vl_status fit_and_score(struct pool *pool, struct fit *fit)
     struct training training;
     TRY(choose_training(pool, fit, &training));
 
-    struct vectors held, mapped;
-    TRY(vectors_new(pool, fitting->own_rows, all->columns, &held));
+    struct vectors held, mapped; /* the held-out rows, then the impostors */
+    size_t impostors = is_normalised(fitting) ? min_size(training.count, MOST_IMPOSTORS) : 0;
+    TRY(vectors_new(pool, fitting->own_rows + impostors, all->columns, &held));
     held.rows = 0;
     for (size_t row = 0; row < fitting->own_rows; row++)
         if (is_held_out(fit, cohort->speaker.of[row % cohort->count]))
             add_scaled(vector_at(&held, held.rows++), vector_at(all, row), 1, all->columns);
+    for (size_t i = 0; i < impostors; i++)
+        add_scaled(vector_at(&held, held.rows++),
+                   vector_at(all, training.rows[i * training.count / impostors]), 1, all->columns);
     TRY(backend_apply(fitting->settings->backend, &fitting->span, &training, &held, &fit->fitted));
     if (!fit->fitted)
         return VL_OK;
@@ -97,7 +106,8 @@ static vl_status fit_and_score(struct pool *pool, struct fit *fit)
             add_scaled(vector_at(&mapped, row), vector_at(&held, next++), 1, held.columns);
     struct sides sides = {
         .enrol = {vector_at(&mapped, mapped.rows - cohort->count), cohort->count, held.columns},
-        .test = {mapped.values, cohort->count, held.columns}};
+        .test = {mapped.values, cohort->count, held.columns},
+        .impostors = {vector_at(&held, held.rows - impostors), impostors, held.columns}};
     return score_cosine(&sides, fitting->others ? NULL : belongs_to_fit, fit, 1,
                         &fitting->attempt->card);
 }
@@ -109,41 +119,6 @@ static void run_fit(void *fits, size_t index, int thread)
     struct pool pool = {0};
     fit->status = fit_and_score(&pool, fit);
     pool_free(&pool);
-}
-
-struct seat {
-    uint32_t accent, sex, lot, speaker;
-};
-
-static int by_seat(const void *first, const void *second)
-{
-    const struct seat *a = first, *b = second;
-    if (a->accent != b->accent)
-        return a->accent < b->accent ? -1 : 1;
-    if (a->sex != b->sex)
-        return a->sex < b->sex ? -1 : 1;
-    return (a->lot > b->lot) - (a->lot < b->lot);
-}
-
-/* At random, but with each accent and sex spread evenly over the folds. */
-static vl_status deal_folds(struct pool *pool, struct fitting *fitting)
-{
-    const struct cohort *cohort = fitting->cohort;
-    size_t speakers = cohort->speaker.count;
-    struct seat *seats = POOL_NEW(pool, struct seat, speakers);
-    uint32_t *lots = POOL_NEW(pool, uint32_t, speakers);
-    fitting->fold_of = POOL_NEW(pool, uint32_t, speakers);
-    if (!seats || !lots || !fitting->fold_of)
-        return FAIL_MEMORY();
-    for (uint32_t s = 0; s < speakers; s++)
-        lots[s] = s;
-    shuffle(lots, speakers, seed_of(fitting->attempt->dossier, STREAM_FOLDS));
-    for (uint32_t s = 0; s < speakers; s++)
-        seats[s] = (struct seat){cohort->accent.of[s], cohort->sex.of[s], lots[s], s};
-    qsort(seats, speakers, sizeof *seats, by_seat);
-    for (size_t i = 0; i < speakers; i++)
-        fitting->fold_of[seats[i].speaker] = i % fitting->settings->folds;
-    return VL_OK;
 }
 
 static void stack_below(struct vectors *stack, const struct vectors *rows)
@@ -172,14 +147,14 @@ static vl_status gather_vectors(struct pool *pool, const struct sides *sides,
 static vl_status run_fits(struct pool *pool, const struct sides *sides, struct fitting *fitting)
 {
     TRY(gather_vectors(pool, sides, fitting));
-    TRY(deal_folds(pool, fitting));
+    TRY(deal_folds(pool, fitting->attempt->dossier, &fitting->cohort->accent, &fitting->folds));
     size_t folds = fitting->others ? 2 : fitting->settings->folds, count = 0;
     struct fit *fits = POOL_NEW(pool, struct fit, folds * folds);
     if (!fits)
         return FAIL_MEMORY();
     for (uint32_t a = 0; a < folds; a++)
         for (uint32_t b = a + 1; b < folds; b++)
-            fits[count++] = (struct fit){.fitting = fitting, .a = a, .b = b};
+            fits[count++] = (struct fit){.fitting = fitting, .held = {a, b}};
     parallel_for(fitting->attempt->dossier->running->threads, count, run_fit, fits);
 
     for (size_t i = 0; i < count; i++) {
@@ -212,12 +187,16 @@ static vl_status score(struct pool *scratch, struct attempt *attempt)
     return attempt->missing ? VL_OK : run_fits(scratch, &sides, &fitting);
 }
 
-/* On the originals it is the control of its own results elsewhere. */
 static bool applies(const struct attempt *attempt)
 {
-    return !is_retrained(attempt) &&
-           (attempt->scenario == SCENARIO_SEMI || attempt->scenario == SCENARIO_ORIGINAL) &&
-           attempt->dossier->settings->backend != BACKEND_NONE;
+    return may_learn(attempt) && attempt->dossier->settings->backend != BACKEND_NONE;
+}
+
+/* Impostors of a trial's own accent are no impostors, so accents go without. */
+static bool normalised_applies(const struct attempt *attempt)
+{
+    return applies(attempt) && attempt->trait == TRAIT_SPEAKER;
 }
 
 const struct attack fitted_attack = {.applies = applies, .score = score};
+const struct attack normalised_attack = {.applies = normalised_applies, .score = score};

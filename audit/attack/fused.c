@@ -4,12 +4,15 @@
 
 #include "metrics/statistics.h"
 
-/* Each model has one part: its first attacker in the scenario. */
+/* Each model has one part: a retrained one its plain cosine, and any other its first attacker in
+ * the scenario. */
 static bool is_part(const struct attempt *attempt, size_t index)
 {
     const struct attempt *own = &attempt->earlier[index];
-    return !own->missing && own->model < attempt->model &&
-           (index == 0 || own[-1].model != own->model);
+    if (own->missing || own->model == attempt->model)
+        return false;
+    return is_retrained(own) ? own->attacker == ATTACKER_RETRAINED
+                             : index == 0 || own[-1].model != own->model;
 }
 
 static size_t count_parts(const struct attempt *attempt)

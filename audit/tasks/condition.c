@@ -167,7 +167,7 @@ static vl_status measure(struct measuring *measuring)
     if (!of_speakers)
         return VL_OK;
     if (condition->subject.scenario != SCENARIO_SEMI &&
-        condition->subject.attacker != ATTACKER_FITTED)
+        !(is_original(&condition->subject) && attackers[condition->subject.attacker].label))
         TRY(similarity_dominance(&trials, measuring->dossier->cohort.speaker.count,
                                  &condition->dominance));
     TRY(measure_own_copies(measuring));

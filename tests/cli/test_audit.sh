@@ -184,7 +184,7 @@ test_each_model_gets_its_tasks() {
         -m e-vpc -m genaid -m asr -m asr:1 --retrained b2=./tuned.safetensors --retrained b2=asr -o out
     same "$(awk -F, '$1 == "b2" && $6 == "all" && $7 ~ /^(eer|war|wer)$/ && $3 !~ /ignorant|lazy/ && $5 != "accent" && $9 != "" {
         print $2 "/" $4 "/" $5 }' out/results.csv | xargs)" \
-        "e-vpc/fitted/speaker genaid/fitted/speaker asr:1/fitted/speaker tuned/retrained/speaker fusion/fused/speaker genaid/pretrained/accent-id asr/pretrained/asr asr/retrained/asr"
+        "$(echo {e-vpc,genaid,asr:1}/{fitted,normalised}/speaker tuned/{fitted,retrained,normalised}/speaker fusion/{fused,weighted}/speaker) genaid/pretrained/accent-id asr/pretrained/asr asr/retrained/asr"
     same "$(cell out/results.csv original,genaid,,pretrained,accent-id,all,war, $STATUS)" "too few speakers"
 
     # What the other commands print can be imported, and gives the same figures.

@@ -32,9 +32,11 @@ RETRAINED=leaky,tuned,semi-informed,retrained,speaker
 
 finds_what_was_planted() {
     local r=out/results.csv
-    # The headline names the strongest attacker. Its interval pays for the choice, if there is one.
-    same "$(cell $r $RETRAINED,all,eer_strongest, $LOW)" "$(cell $r $RETRAINED,all,eer, $LOW)"
-    same "$(cell $r $RETRAINED,all,eer_strongest, $HIGH)" "$(cell $r $RETRAINED,all,eer, $HIGH)"
+    # The headline names the strongest attacker. A clear winner keeps its own interval.
+    local best
+    best=$(grep '^leaky,.*,speaker,all,eer,' $r | sort -t, -k9,9g | sed -n 1p | cut -d, -f1-6)
+    between "$(cell $r "$best,eer_strongest,")" 0.03 "$(cell $r $RETRAINED,all,eer,)"
+    same "$(cell $r "$best,eer_strongest," $HIGH)" "$(cell $r "$best,eer," $HIGH)"
     between "$(cell $r leaky,style,semi-informed,fitted,accent,all,eer_strongest,)" 0.3 0.4
     local opaque
     opaque=$(grep '^opaque,.*,speaker,all,eer_strongest,' $r)
@@ -125,7 +127,7 @@ test_separate_enrolment_and_back_ends_fitted_on_other_speakers() {
         --impostors same-sex-accent --replicates 0 -q)
     voxleak audit "${given[@]}" --fit leaky=others.tsv -o wccn >/dev/null
     voxleak audit "${given[@]}" --fit leaky=ten.tsv --back-end lda -o lda >/dev/null
-    agrees . / 3
+    agrees . / 5
     lacks wccn/run.json "one run"
     same "$(cell wccn/results.csv leaky,timbre,ignorant,pretrained,speaker,all,eer, $STATUS)" \
         "not computed: no embeddings of the enrolment side"

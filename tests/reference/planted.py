@@ -198,6 +198,16 @@ def cross_fitted(x, classes):
     return matrix
 
 
+def normalised(enrol, test, impostors):
+    """AS-norm by each side's 50 nearest of 300 evenly spaced impostors."""
+    count = min(len(impostors), 300)
+    impostors = impostors[np.arange(count) * len(impostors) // count]
+    scores = cosine_similarity(enrol, test)
+    a, b = (np.sort(cosine_similarity(x, impostors))[:, -50:] for x in (enrol, test))
+    by_enrolment = (scores - a.mean(axis=1)[:, None]) / a.std(axis=1, ddof=1)[:, None]
+    return (by_enrolment + (scores - b.mean(axis=1)) / b.std(axis=1, ddof=1)) / 2
+
+
 def fuse(matrices, pairs):
     return sum((m - m[pairs].mean()) / m[pairs].std() for m in matrices)
 
@@ -232,6 +242,8 @@ def expect_verification(task):
             matrix = cross_fitted(vectors(f"{system}.{model}"), corpus[task])
             matrices.append(record(system, model, "semi-informed", "fitted", matrix, OTHER_FOLDS))
         if system == "leaky":
+            matrix = cross_fitted(vectors("leaky.retrained"), corpus[task])
+            record(system, "tuned", "semi-informed", "fitted", matrix, OTHER_FOLDS)
             matrix = cosine_similarity(vectors("leaky.retrained"))
             matrices.append(record(system, "tuned", "semi-informed", "retrained", matrix))
         record(system, "fusion", "semi-informed", "fused", fuse(matrices, pairs), OTHER_FOLDS)
@@ -311,10 +323,12 @@ def expect_other_runs():
     value = eer(cosine_similarity(enrol, test)[pairs], targets)
     expect("leaky,timbre,lazy-informed,pretrained,speaker,all,eer,", value, sheet="wccn/results")
     for kind, count in ("wccn", 400), ("lda", 100):
-        sides = (back_end(others[:count], names[:count], x, kind == "lda") for x in (enrol, test))
-        value = eer(cosine_similarity(*sides)[pairs], targets)
-        subject = "leaky,timbre,semi-informed,fitted,speaker"
-        expect(f"{subject},all,eer,", value, sheet=f"{kind}/results")
+        train = others[:count]
+        sides = [back_end(train, names[:count], x, kind == "lda") for x in (enrol, test, train)]
+        found = {"fitted": cosine_similarity(*sides[:2]), "normalised": normalised(*sides)}
+        for attacker, matrix in found.items():
+            cells = f"leaky,timbre,semi-informed,{attacker},speaker,all,eer,"
+            expect(cells, eer(matrix[pairs], targets), sheet=f"{kind}/results")
 
 
 expect_verification("speaker")

@@ -100,6 +100,21 @@ TEST(students_t_agrees_with_scipy)
     json_decref(cases);
 }
 
+TEST(the_highest_values_come_to_the_front)
+{
+    for (size_t wanted = 1; wanted <= 40; wanted++) {
+        double values[40];
+        for (size_t i = 0; i < COUNT_OF(values); i++)
+            values[i] = (double)random_below(wanted, i, 12); /* with ties */
+        double mean = mean_of(values, 40);
+        gather_highest(values, 40, wanted);
+        assert_near(mean_of(values, 40), mean, 0);
+        for (size_t i = 0; i < wanted; i++)
+            for (size_t j = wanted; j < 40; j++)
+                assert_true(values[i] >= values[j]);
+    }
+}
+
 TEST(holm)
 {
     double p[] = {0.04, NAN, 0.01, 0.03, 0.5};
@@ -249,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_replicate_equals_a_pass_over_reweighted_trials),
         cmocka_unit_test(det_bands_match_a_full_bootstrap),
         cmocka_unit_test(students_t_agrees_with_scipy),
+        cmocka_unit_test(the_highest_values_come_to_the_front),
         cmocka_unit_test(holm),
         cmocka_unit_test(a_planted_gap_is_found_and_no_other),
         cmocka_unit_test(a_contribution_comes_from_the_eer_without_that_speaker),
