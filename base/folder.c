@@ -95,7 +95,7 @@ static vl_status read_ledger(struct output_folder *folder)
     return ferror(folder->ledger) ? FAIL_ERRNO("%s: cannot read", folder->ledger_path) : VL_OK;
 }
 
-static vl_status refuse_input(struct output_folder *folder, const char *name)
+vl_status folder_spare(struct output_folder *folder, const char *name)
 {
     char path[PATH_MAX];
     TRY(path_in(folder->path, name, path));
@@ -126,16 +126,17 @@ static vl_status make_staging(const char *path, void *user)
 
 static vl_status prepare(struct output_folder *folder)
 {
-    bool is_locked;
+    bool is_locked = false;
     TRY(path_printf(folder->ledger_path, "%s/.voxleak-%s", folder->path, folder->kind->name));
     TRY(path_printf(folder->staging, "%s.partial", folder->ledger_path));
+    folder->is_new = !exists(folder->path);
     TRY(make_folders(folder->path, folder->kind->access));
     TRY(lock_ledger(folder, &is_locked));
     TRY(read_ledger(folder));
     if (folder->entries.count == 0)
         TRY(folder->kind->recognise(folder));
     for (size_t i = 0; i < folder->files.count; i++)
-        TRY(refuse_input(folder, folder->files.items[i]));
+        TRY(folder_spare(folder, folder->files.items[i]));
     if (is_locked) /* then it is a killed run's */
         temporary_remove(folder->staging);
     return temporary_make(folder->staging, make_staging, folder);
@@ -148,6 +149,9 @@ static vl_status release(struct output_folder *folder, vl_status status)
         unlink(folder->ledger_path);
     if (folder->ledger)
         fclose(folder->ledger);
+    folder->ledger = NULL;
+    if (folder->is_new)
+        rmdir(folder->path); /* if nothing came of the run */
     pool_free(&folder->entries.pool);
     pool_free(&folder->files.pool);
     return status;
@@ -161,6 +165,7 @@ vl_status folder_open(struct output_folder *folder, const char *path,
     if (status == VL_OK)
         return VL_OK;
     pool_free(&folder->notes.pool);
+    folder->notes = (struct names){0};
     return release(folder, status);
 }
 
@@ -192,8 +197,6 @@ vl_status folder_find(struct output_folder *folder, const char *pattern, folder_
 
 vl_status folder_reserve(struct output_folder *folder, const char *name)
 {
-    if (strchr(name, '*'))
-        return folder_find(folder, name, refuse_input);
     char path[PATH_MAX];
     TRY(path_in(folder->path, name, path));
     TRY(guard_check(path));
@@ -217,7 +220,7 @@ static vl_status list_staged(struct output_folder *folder, struct names *staged,
         uint32_t number;
         if (file->fts_info != FTS_F)
             return errno = file->fts_errno, FAIL_ERRNO("%s: cannot list", file->fts_path);
-        TRY(refuse_input(folder, name));
+        TRY(folder_spare(folder, name));
         TRY(describe(file->fts_path, name, entry));
         TRY(names_add(staged, entry, &number));
     }
@@ -359,6 +362,8 @@ static void shorten_ledger(const struct output_folder *folder, const struct name
 
 vl_status folder_close(struct output_folder *folder, vl_status status)
 {
+    if (!folder->ledger)
+        return status;
     struct names staged = {0};
     if (status == VL_OK)
         status = commit(folder, &staged);

@@ -28,20 +28,23 @@ struct output_folder {
     struct names notes; /* for the user, about their own files; see folder_close */
 
     const struct folder_kind *kind;
+    bool is_new;
     FILE *ledger;
     char ledger_path[PATH_MAX];
     struct names entries, files; /* the ledger's lines, and the names in them */
 };
 
 /* Makes the folder and locks it. Fails if another run has it, or if a file of the earlier run is an
- * input (see guard.h). A failure needs no closing. */
+ * input (see guard.h). A failure needs no closing, but a zeroed or closed folder allows it. */
 vl_status folder_open(struct output_folder *folder, const char *path,
                       const struct folder_kind *kind);
 
 vl_status folder_adopt(struct output_folder *folder, const char *name);
 
-/* Before the slow work, for a name that the run will write: fails if an input or a user's file has
- * it. A name with a "*" stands for those that it may write, and fails only for an input. */
+/* Before the slow work. For a name that the run may write: fails if an input has it. */
+vl_status folder_spare(struct output_folder *folder, const char *name);
+
+/* For one that it will write: fails if any file of the user's has it. */
 vl_status folder_reserve(struct output_folder *folder, const char *name);
 
 typedef vl_status folder_visitor(struct output_folder *folder, const char *name);

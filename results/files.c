@@ -86,6 +86,11 @@ static vl_status write_sheet(FILE *stream, struct results *results, enum sheet s
     return results->store.failed ? FAIL_MEMORY() : VL_OK;
 }
 
+const char *sheet_name(enum sheet sheet)
+{
+    return sheet < COUNT_OF(files) ? files[sheet].name : NULL;
+}
+
 vl_status results_write(struct results *results, const char *folder)
 {
     char path[PATH_MAX];

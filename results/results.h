@@ -59,6 +59,9 @@ void add_results(struct results *results, const struct results *more);
 vl_status results_write(struct results *results, const char *folder);
 vl_status results_read(struct results *results, const char *folder);
 
+/* Its file is NAME.csv; NULL for a sheet that has none, and those come last. */
+const char *sheet_name(enum sheet sheet);
+
 /* The rows of a sheet, as a new array of objects; NULL if memory runs out. */
 json_t *results_json(struct results *results, enum sheet sheet);
 

@@ -177,6 +177,12 @@ void notice(const struct call *call, const char *format, ...)
     va_end(arguments);
 }
 
+void print_notes(const struct names *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        fprintf(stderr, "voxleak: %s\n", notes->items[i]);
+}
+
 vl_status open_context(const struct call *call, const vl_model *model, vl_context **context)
 {
     TRY(vl_context_create(model, call->threads, context));

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CLI_H
 #define TOOLS_CLI_H
 
-#include "base/pool.h"
+#include "base/names.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -65,6 +65,9 @@ enum exit_code exit_with(vl_status status);
 
 /* A line on standard error, unless --quiet. */
 PRINTF_LIKE(2) void notice(const struct call *call, const char *format, ...);
+
+/* What became of the user's files, which is said even under --quiet. */
+void print_notes(const struct names *notes);
 
 /* Prints a value on standard output and releases it. NULL is taken as a lack of memory. */
 vl_status print_json(json_t *value);

@@ -1,6 +1,7 @@
 #include "audit/eval/eval.h"
 
 #include "base/file.h"
+#include "base/guard.h"
 #include "base/parallel.h"
 #include "base/table.h"
 #include "metrics/det.h"
@@ -291,9 +292,11 @@ static vl_status put_all_with_curves(struct evaluation *run, json_t *result)
 vl_status evaluate(const struct eval_settings *settings, json_t *result)
 {
     struct evaluation run = {.settings = settings};
+    guard_begin();
     vl_status status = prepare(&run);
     if (status == VL_OK)
         status = settings->det ? put_all_with_curves(&run, result) : put_all(&run, result);
+    guard_end();
     trial_list_free(&run.list);
     pool_free(&run.pool);
     return status;

@@ -1,13 +1,8 @@
 /* The order of the steps, what they share, and the last of them. */
 #include "audit/run/audit.h"
 
-#include "base/file.h"
-
+#include "base/guard.h"
 #include "report/report.h"
-
-#include <errno.h>
-
-#include <unistd.h>
 
 const char *part_name(struct audit *audit, size_t system, enum part part)
 {
@@ -31,24 +26,19 @@ vl_status record_file(struct audit *audit, const char *role, const char *path)
 
 static vl_status write_trial_lists(const struct audit *audit, const char *folder)
 {
-
     char stem[PATH_MAX];
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
         const struct trial_plan *plan = &audit->dossier.plans[trait];
         TRY(path_printf(stem, "%s/trials/%s", folder, tasks[TASK_SPEAKER + trait].name));
-        if (plan->missing)
-            design_withdraw(stem);
-        else
+        if (!plan->missing)
             TRY(design_export(&plan->designs[DESIGN_MAIN], &audit->dossier.cohort, stem));
     }
     const struct trial_plan *plan = &audit->dossier.plans[TRAIT_SPEAKER];
-    for (size_t i = DESIGN_VARIATIONS;; i++) {
+    for (size_t i = DESIGN_VARIATIONS; i < plan->count; i++) {
         TRY(path_printf(stem, "%s/trials/variation-%zu", folder, i - DESIGN_VARIATIONS + 1));
-        if (i < plan->count)
-            TRY(design_export(&plan->designs[i], &audit->dossier.cohort, stem));
-        else if (!design_withdraw(stem))
-            return VL_OK;
+        TRY(design_export(&plan->designs[i], &audit->dossier.cohort, stem));
     }
+    return VL_OK;
 }
 
 static vl_status write_record(struct audit *audit, const char *path)
@@ -63,30 +53,16 @@ static vl_status write_record(struct audit *audit, const char *path)
     return output_close(&output, status);
 }
 
-/* run.json goes first and comes back after the CSV files, so where it is they are all of one run.
- */
 static vl_status write_folder(struct audit *audit, const char *folder)
 {
-    char record[PATH_MAX], page[PATH_MAX];
+    char record[PATH_MAX];
     TRY(path_printf(record, "%s/run.json", folder));
-    TRY(path_printf(page, "%s/report.html", folder));
-    remove(record); /* if it cannot go, it cannot be replaced either, and that is reported */
-    remove(page);
     TRY(results_write(&audit->findings.results, folder));
     TRY(write_trial_lists(audit, folder));
     TRY(write_challenge_files(audit, folder));
     TRY(write_record(audit, record));
     TRY(report_open(folder, NULL, 0, &audit->report));
     return report_write(&audit->report, folder);
-}
-
-/* Before the slow step, so that hours of work do not end in a folder that cannot be written. */
-static vl_status prepare_folder(const char *folder)
-{
-    TRY(make_folders(folder, ACCESS_USUAL));
-    if (access(folder, W_OK | X_OK) != 0)
-        return FAIL(VL_ERROR_FILE, "cannot write in %s: %s", folder, strerror(errno));
-    return VL_OK;
 }
 
 static vl_status measure(struct audit *audit)
@@ -103,7 +79,7 @@ static vl_status measure(struct audit *audit)
     return audit->findings.results.store.failed ? FAIL_MEMORY() : VL_OK;
 }
 
-vl_status audit_run(struct audit *audit)
+static vl_status take_steps(struct audit *audit)
 {
     bool is_shard = audit->dossier.running->shard.count > 0;
     TRY(settings_check(audit->dossier.settings));
@@ -116,8 +92,6 @@ vl_status audit_run(struct audit *audit)
     }
     TRY(audit->review(audit->user));
     TRY(audit_plan(&audit->dossier)); /* so that its faults show early */
-    if (!is_shard)
-        TRY(prepare_folder(audit->folder));
 
     TRY(audit_train(audit));
     size_t errors = audit->problems->errors;
@@ -128,7 +102,15 @@ vl_status audit_run(struct audit *audit)
     if (audit->problems->errors > errors)
         TRY(audit_plan(&audit->dossier));
     TRY(measure(audit));
-    return write_folder(audit, audit->folder);
+    return write_folder(audit, audit->output.staging);
+}
+
+vl_status audit_run(struct audit *audit)
+{
+    guard_begin();
+    vl_status status = folder_close(&audit->output, take_steps(audit));
+    guard_end();
+    return status;
 }
 
 void audit_free(struct audit *audit)
@@ -144,5 +126,6 @@ void audit_free(struct audit *audit)
     challenge_free(&audit->dossier.challenge);
     pool_free(&audit->findings.results.store.pool);
     pool_free(&audit->dossier.plan_pool);
+    pool_free(&audit->output.notes.pool);
     pool_free(&audit->pool);
 }

@@ -3,6 +3,7 @@
 #define AUDIT_RUN_AUDIT_H
 
 #include "audit/tasks/tasks.h"
+#include "base/folder.h"
 #include "report/report.h"
 #include "train/train.h"
 
@@ -28,6 +29,7 @@ struct audit {
     struct input *inputs;
     size_t input_count;
     struct corpus *training_corpora; /* [models]; empty for one that is not trained here */
+    struct output_folder output; /* its notes are for the user, whether or not the audit fails */
 
     struct findings findings;
     struct rulings rulings;
@@ -51,6 +53,9 @@ audit_read(struct audit *audit); /* opens the models; reads and checks all that 
 vl_status audit_plan(struct dossier *dossier); /* settles who is in, the groups and the trials */
 vl_status
 audit_extract(struct audit *audit); /* the slow step: runs the models, through the cache */
+
+/* Once every input is open: locks the folder, and refuses to overwrite what is not an audit's. */
+vl_status audit_open_folder(struct audit *audit);
 
 /* The content of run.json, as a new object; NULL if memory runs out. */
 json_t *audit_record(struct audit *audit);

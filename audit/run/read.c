@@ -251,6 +251,8 @@ vl_status audit_read(struct audit *audit)
     }
     for (size_t i = 0; i < settings->import_count; i++)
         TRY(import_outputs(audit, &settings->imports[i]));
+    if (audit->dossier.running->shard.count == 0)
+        TRY(audit_open_folder(audit));
     TRY(check_all_audio(audit));
     share_exclusions(&audit->dossier);
     return read_training(audit);

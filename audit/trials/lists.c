@@ -205,10 +205,6 @@ static vl_status export_enrolments(const struct design *design, const struct coh
     char path[PATH_MAX];
     struct output output;
     TRY(path_printf(path, "%s.enrolls", stem));
-    if (!design->names_speakers) {
-        remove(path);
-        return VL_OK;
-    }
     TRY(output_open(&output, path, ACCESS_USUAL));
     for (size_t e = 0; e < design->enrolment_count; e++)
         for (size_t i = 0; i < design->enrolments[e].count; i++)
@@ -226,13 +222,5 @@ vl_status design_export(const struct design *design, const struct cohort *cohort
         fprintf(output.stream, "%s\t%s\t%s\n", enrolment_name(design, cohort, pair->enrolment),
                 cohort->id.names[pair->test], pair->target ? "target" : "nontarget");
     TRY(output_close(&output, VL_OK));
-    return export_enrolments(design, cohort, stem);
-}
-
-bool design_withdraw(const char *stem)
-{
-    char path[PATH_MAX];
-    if (path_printf(path, "%s.enrolls", stem) == VL_OK)
-        remove(path);
-    return path_printf(path, "%s.trials", stem) == VL_OK && remove(path) == 0;
+    return design->names_speakers ? export_enrolments(design, cohort, stem) : VL_OK;
 }

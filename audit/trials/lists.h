@@ -22,7 +22,4 @@ const char *enrolment_name(const struct design *design, const struct cohort *coh
 /* Writes STEM.trials, and STEM.enrolls if speakers are enrolled, in the form that is imported. */
 vl_status design_export(const struct design *design, const struct cohort *cohort, const char *stem);
 
-/* Removes what an earlier run exported under this stem. False if there was nothing. */
-bool design_withdraw(const char *stem);
-
 #endif

@@ -22,7 +22,7 @@ test_threads_and_the_order_of_rows_change_nothing() {
     (head -1 corpus.tsv && tail -n +2 corpus.tsv | rev | sort | rev) >shuffled.tsv
     for file in leaky.*; do tac "$file" >reversed && mv reversed "$file"; done
     CORPUS=shuffled.tsv audit "${more[@]}" --threads 3 -o three >three.txt
-    diff -r -x run.json -x report.html -x inputs.tex one three
+    diff -r -x run.json -x report.html -x inputs.tex -x .voxleak-audit one three
     cmp one.txt three.txt
     audit "${more[@]}" --seed 1 -o seeded >/dev/null
     ! cmp -s {one,seeded}/results.csv || fail "the seed changes nothing"

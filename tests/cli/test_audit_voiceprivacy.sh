@@ -37,8 +37,11 @@ test_the_challenges_protocol_and_files() {
 
     voxleak audit --original data/libri_test_trials_m "${given[@]}" -o one >/dev/null
     diff -r {out,one}/voiceprivacy/made-up/libri_test_enrolls-libri_test_trials_m_b2
-    voxleak audit --original data "${given[@]}" --pairs weighted -o pairs >/dev/null
-    [ ! -e pairs/voiceprivacy ]
+    rm one/.voxleak-audit # as 0.1.0 left it
+    for folder in out one; do
+        voxleak audit --original data "${given[@]}" --pairs weighted -o $folder >/dev/null
+        [ ! -e $folder/voiceprivacy ]
+    done
 }
 
 test_anonymised_copies_are_found_as_the_challenge_lays_them_out() {

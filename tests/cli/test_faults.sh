@@ -15,7 +15,7 @@ only_whole_files() {
     local file
     while read -r file; do
         [ "$file" = run.json ] && jq -e . out/run.json >/dev/null || cmp "out/$file" "expected/$file"
-    done < <(find out -type f -not -name '.*' -printf '%P\n')
+    done < <(find out -name '.*' -prune -o -type f -printf '%P\n')
 }
 
 test_an_audit_survives_twenty_kills() {
@@ -32,6 +32,7 @@ test_an_audit_survives_twenty_kills() {
     done
     "${AUDIT[@]}" -o out >/dev/null
     cmp out/results.csv expected/results.csv
+    same "$(find out -name '*.kept*' -o -name '*.partial')" ''
 }
 
 test_an_audit_survives_a_full_disk() {
@@ -43,4 +44,5 @@ test_an_audit_survives_a_full_disk() {
     done
     "${AUDIT[@]}" -o out >/dev/null
     cmp out/results.csv expected/results.csv
+    same "$(find out -name '*.kept*' -o -name '*.partial')" ''
 }

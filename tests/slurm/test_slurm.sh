@@ -33,5 +33,5 @@ test_four_tasks_audit_as_one_process_does() {
     voxleak "${audit[@]}" -o alone --no-cache >/dev/null
     spread 1-4 "${audit[@]}" -o spread
     same "$(wc -l <filled)" 96
-    diff -r --exclude run.json -I '^<pre>voxleak audit ' alone spread # both quote their command
+    diff -r --exclude run.json --exclude .voxleak-audit -I '^<pre>voxleak audit ' alone spread # both quote their command
 }

@@ -55,6 +55,7 @@ static enum exit_code run(struct call *call)
     if (status == VL_OK)
         status = audit_run(&audit);
     progress_end(&batch.progress);
+    print_notes(&audit.output.notes);
     if (status == VL_OK && !batch.shard)
         status = present(call, &audit, output.tables);
     enum decision decision = audit.rulings.worst;

@@ -105,8 +105,7 @@ static vl_status keep_trace(const struct call *call, const vl_model *model, stru
     tracer->trace.folder = folder.staging;
     vl_status status = folder_close(&folder, make_listing(call, model, tracer));
     tracer->trace.folder = NULL;
-    for (size_t i = 0; i < folder.notes.count; i++)
-        fprintf(stderr, "voxleak: %s\n", folder.notes.items[i]);
+    print_notes(&folder.notes);
     pool_free(&folder.notes.pool);
     return status;
 }
