@@ -93,5 +93,5 @@ test:
 clean:
 	$(RM) -r $(BUILD)
 
-include report/templates.mk $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk)
+include report/templates.mk $(wildcard bench/*.mk tests/*/*.mk tools/*/*.mk) python/python.mk
 -include $(wildcard $(SOURCES:%.c=$(BUILD)/%.d))

@@ -40,7 +40,8 @@ typedef enum vl_status {
     VL_ERROR_AUDIO = 4,    /* the audio is silent, too short or not finite */
     VL_ERROR_LIMIT = 5,    /* the input is past a documented limit */
     VL_ERROR_MEMORY = 6,
-    VL_ERROR_SYSTEM = 7 /* the machine failed, not the input: an I/O error, a full disk */
+    VL_ERROR_SYSTEM = 7, /* the machine failed, not the input: an I/O error, a full disk */
+    VL_ERROR_STOPPED = 8 /* by vl_context_stop */
 } vl_status;
 
 /* The arithmetic of the large matrix products. Everything else is always float. */
@@ -101,6 +102,16 @@ VL_API vl_status vl_context_set_isa(vl_context *context, const char *isa);
  * restores, is what the model's authors do: 20 s for "w-nt", and no cut for the others. */
 VL_API vl_status vl_context_set_max_seconds(vl_context *context, double seconds);
 
+/* Which channel of a file vl_run_file takes, from 1. The default, 0, is their average.
+ * VL_CHANNELS_ALIKE is that too, but with VL_ERROR_AUDIO if they hold different sounds or cancel.
+ */
+VL_API vl_status vl_context_set_channel(vl_context *context, int channel);
+enum { VL_CHANNELS_ALIKE = -1 };
+
+/* Soon ends a run that is under way, and every later one, with VL_ERROR_STOPPED. Unlike the other
+ * calls on a context, this may come from any thread, or from a signal handler. */
+VL_API void vl_context_stop(vl_context *context);
+
 /* Receives an intermediate tensor under its module name in PyTorch. Row r starts at
  * values + r * stride. Nothing passed is valid after the call. */
 typedef void vl_observer(void *user, const char *name, const float *values, size_t rows,
@@ -117,7 +128,7 @@ VL_API void vl_context_observe(vl_context *context, vl_observer *observer, void 
  * by max_seconds is not a failure. The samples are not kept. */
 VL_API vl_status vl_run(vl_context *context, const float *samples, size_t count, int rate);
 
-/* The same on a WAV, FLAC, MP3, Ogg or NIST SPHERE file. Channels are averaged. For M4A, WebM,
+/* The same on a WAV, FLAC, MP3, Ogg or NIST SPHERE file. For M4A, WebM,
  * video and the like, it runs the ffmpeg program on the PATH and waits for it to end. */
 VL_API vl_status vl_run_file(vl_context *context, const char *path);
 

@@ -1,6 +1,8 @@
 /* Running a model. */
 #include "models/handles.h"
 
+#include "nn/audio/channels.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -40,6 +42,20 @@ vl_status vl_context_set_max_seconds(vl_context *context, double seconds)
                     seconds, model->info.name, model->info.min_seconds);
     context->waveform.max_seconds = seconds > 0 ? seconds : model->network.waveform.max_seconds;
     return VL_OK;
+}
+
+vl_status vl_context_set_channel(vl_context *context, int channel)
+{
+    if (channel < VL_CHANNELS_ALIKE || channel > MAX_CHANNELS)
+        return FAIL(VL_ERROR_ARGUMENT, "channels are numbered from 1 to %d, not %d", MAX_CHANNELS,
+                    channel);
+    context->channel = channel;
+    return VL_OK;
+}
+
+void vl_context_stop(vl_context *context)
+{
+    context->pass.is_stopped = true;
 }
 
 void vl_context_observe(vl_context *context, vl_observer *observer, void *user)
@@ -109,8 +125,14 @@ vl_status vl_run_file(vl_context *context, const char *path)
 {
     forget_results(context);
     struct audio audio;
-    TRY(audio_read(path, &audio));
-    vl_status status = blame(path, vl_run(context, audio.samples, audio.count, audio.rate));
+    bool must_be_alike = context->channel == VL_CHANNELS_ALIKE;
+    TRY(audio_read_segment(path, (struct segment){.channel = must_be_alike ? 0 : context->channel},
+                           &audio));
+    vl_status status =
+        must_be_alike && (audio.remarks & (AUDIO_CHANNELS_DIFFER | AUDIO_CHANNELS_CANCEL))
+            ? FAIL(VL_ERROR_AUDIO,
+                   "%s: its channels hold different sounds, or cancel; choose a channel", path)
+            : blame(path, vl_run(context, audio.samples, audio.count, audio.rate));
     audio_free(&audio);
     return status;
 }

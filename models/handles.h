@@ -23,6 +23,7 @@ struct vl_context {
     struct pass pass;
     struct outputs outputs;
     char *transcript;
+    int channel;
 };
 
 #endif

@@ -53,7 +53,7 @@ vl_status pass_run(struct pass *pass, void (*forward)(struct pass *pass, void *j
     pass->operations = 0;
     memset(pass->seconds, 0, sizeof pass->seconds);
     forward(pass, job);
-    return VL_OK;
+    return pass->is_stopped ? FAIL(VL_ERROR_STOPPED, "the run was stopped") : VL_OK;
 }
 
 void *new_bytes(struct pass *pass, size_t size)
@@ -81,12 +81,26 @@ struct matrix new_dense_matrix(struct pass *pass, size_t rows, size_t columns)
     return (struct matrix){new_bytes(pass, rows * columns * sizeof(float)), rows, columns, columns};
 }
 
+struct stoppable {
+    const struct pass *pass;
+    parallel_task *task;
+    void *job;
+};
+
+static void run_unless_stopped(void *argument, size_t index, int thread)
+{
+    const struct stoppable *stoppable = argument;
+    if (!atomic_load_explicit(&stoppable->pass->is_stopped, memory_order_relaxed))
+        stoppable->task(stoppable->job, index, thread);
+}
+
 void run_tasks(struct pass *pass, enum work kind, size_t count, parallel_task *task, void *job)
 {
     if (pass->is_rehearsal)
         return;
     double start = clock_seconds();
-    parallel_sweep(pass->threads, count, task, job);
+    parallel_sweep(pass->threads, count, run_unless_stopped, &(struct stoppable){pass, task, job});
+    pass->is_rehearsal = pass->is_stopped;
     pass->seconds[kind] += clock_seconds() - start;
 }
 

@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "nn/kernels/kernels.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 enum work {
@@ -31,6 +32,7 @@ struct pass {
     vl_observer *observer;
     void *user;
 
+    atomic_bool is_stopped; /* by any thread: what is left of the run is only rehearsed */
     bool is_rehearsal;
     char *arena;
     size_t capacity, peak;

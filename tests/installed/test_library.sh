@@ -31,18 +31,6 @@ test_the_c_example() {
     same "$(./similarity ecapa-voxceleb a.wav a.wav)" 1.0000
 }
 
-test_the_python_example() {
-    install_here
-    add_models ecapa-voxceleb
-    example python >embed.py
-    python3 embed.py ecapa-voxceleb "$FIXTURES/audio/low.wav" | tr ' ' '\n' >from-python
-    voxleak embed -m ecapa-voxceleb "$FIXTURES/audio/low.wav" -o low.tsv
-    cut -f 2- low.tsv | tr '\t' '\n' | paste - from-python >pairs
-    [ -s pairs ]
-    while read -r expected actual; do near "$actual" "$expected" 1e-6; done <pairs
-    exits 1 missing.wav python3 embed.py ecapa-voxceleb missing.wav
-}
-
 test_four_threads_share_a_model_and_nothing_leaks() {
     install_here
     add_models e-vpc w-nt genaid asr
