@@ -315,13 +315,19 @@ static vl_status move_in(struct output_folder *folder, const char *name)
                           : FAIL_ERRNO("%s: cannot write", to);
 }
 
+static bool stays(const struct output_folder *folder, const char *name)
+{
+    return folder->kind->stays && folder->kind->stays(name);
+}
+
 /* All the old files go before any new one comes, so the folder never holds some of each. */
 static vl_status exchange(struct output_folder *folder, const struct names *staged)
 {
     const char *seal = folder->kind->seal;
     TRY(withdraw(folder, seal));
     for (size_t i = 0; i < folder->files.count; i++)
-        TRY(withdraw(folder, folder->files.items[i]));
+        if (!stays(folder, folder->files.items[i]))
+            TRY(withdraw(folder, folder->files.items[i]));
     for (size_t i = 0; i < staged->count; i++)
         TRY(set_aside(folder, staged->items[i] + NAME_OFFSET));
     for (size_t i = 0; i < staged->count; i++)
@@ -356,6 +362,9 @@ static void shorten_ledger(const struct output_folder *folder, const struct name
     struct output output;
     if (output_open(&output, folder->ledger_path, folder->kind->access) == VL_OK) {
         write_entries(output.stream, staged);
+        for (size_t i = 0; i < folder->entries.count; i++)
+            if (stays(folder, folder->entries.items[i] + NAME_OFFSET))
+                fprintf(output.stream, "%s\n", folder->entries.items[i]);
         output_close(&output, VL_OK);
     }
 }

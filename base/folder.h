@@ -20,6 +20,10 @@ struct folder_kind {
     /* For a folder without a ledger, as 0.1.0 left them: calls folder_adopt on each file of ours.
      */
     vl_status (*recognise)(struct output_folder *folder);
+
+    /* For a run that replaces only some of the earlier files: whether one stays. NULL if none does.
+     */
+    bool (*stays)(const char *name);
 };
 
 struct output_folder {

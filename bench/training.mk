@@ -5,7 +5,7 @@ TUNED_ALLOCATOR := glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0:glibc.malloc.t
 .PHONY: bench-training
 bench-training: $(BUILD)/bench/training/step
 	@$(if $(REFERENCE_READY),$(MAKE) -s $(REFERENCE_READY))
-	@GLIBC_TUNABLES=$(TUNED_ALLOCATOR) $(REFERENCE_PYTHON) bench/training/run.py $< $(TRAINING_OPTIONS)
+	@GLIBC_TUNABLES=$(TUNED_ALLOCATOR) $(REFERENCE_PYTHON) bench/training/steps.py $< $(TRAINING_OPTIONS)
 
 $(BUILD)/bench/training/step: %: %.o $(BUILD)/internal.a
 	$(LINK) $^ $(LIBS) -o $@

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/guard.h"
 #include "report/page.h"
 #include "report/template.h"
 
@@ -45,6 +46,7 @@ static vl_status choose_systems(struct report *report, const char *const *system
 static vl_status read_run(const char *path, json_t **run)
 {
     json_error_t error;
+    TRY(guard_path(path));
     if (!(*run = json_load_file(path, 0, &error)))
         return FAIL(VL_ERROR_FORMAT, "%s: %s; give the folder of a finished audit", path,
                     error.text);

@@ -58,7 +58,7 @@ static vl_status recognise_trace(struct output_folder *folder)
 vl_status trace_folder_open(struct output_folder *folder, const char *path)
 {
     static const struct folder_kind kind = {"trace", listing_name, ACCESS_OWNER_ONLY,
-                                            recognise_trace};
+                                            .recognise = recognise_trace};
     TRY(folder_open(folder, path, &kind));
     vl_status status = folder_reserve(folder, listing_name);
     return status == VL_OK ? VL_OK : folder_close(folder, status);

@@ -46,6 +46,11 @@ void audit_free(struct audit *audit);
  * gives. NULL if memory runs out. */
 json_t *audit_json(struct audit *audit);
 
+/* Replaces the report in the folder at `path` by one of the audit in `results`, as report_open
+ * chooses its systems. The caller frees the folder's notes and closes the report, either way. */
+vl_status audit_report_again(const char *results, const char *const *systems, size_t count,
+                             const char *path, struct output_folder *folder, struct report *report);
+
 /* ---- The steps, and what they share ---- */
 
 vl_status

@@ -10,6 +10,7 @@
 
 #define RECORD "run.json"
 #define PAGE "report.html"
+#define SUMMARY "summary.html"
 
 /* A file this much newer than the record has been changed since the audit. */
 enum { SLACK_SECONDS = 60 };
@@ -69,7 +70,8 @@ static vl_status adopt_links(struct output_folder *folder, struct mapping page)
         if (!(quote = memchr(at, '"', (size_t)(end - at))))
             break;
         snprintf(name, sizeof name, "%.*s", (int)(quote - at), at);
-        if (fnmatch("@(figures/*.svg|tables/*.tex)", name, FNM_EXTMATCH | FNM_PATHNAME) == 0)
+        if (fnmatch("@(figures/*.svg|tables/*.tex|" SUMMARY ")", name,
+                    FNM_EXTMATCH | FNM_PATHNAME) == 0)
             TRY(adopt_unchanged(folder, name));
     }
     return adopt_unchanged(folder, PAGE);
@@ -161,7 +163,8 @@ static vl_status reserve_trial_list(struct output_folder *folder, const char *na
 
 vl_status audit_open_folder(struct audit *audit)
 {
-    static const struct folder_kind kind = {"audit", RECORD, ACCESS_USUAL, recognise_audit};
+    static const struct folder_kind kind = {"audit", RECORD, ACCESS_USUAL,
+                                            .recognise = recognise_audit};
     struct output_folder *folder = &audit->output;
     char name[PATH_MAX];
     TRY(folder_open(folder, audit->folder, &kind));
@@ -171,6 +174,38 @@ vl_status audit_open_folder(struct audit *audit)
     }
     TRY(folder_reserve(folder, RECORD));
     TRY(folder_reserve(folder, PAGE));
+    TRY(folder_reserve(folder, SUMMARY));
     TRY(folder_find(folder, "trials/*", reserve_trial_list));
     return folder_find(folder, "voiceprivacy/*/*-*/scores", folder_spare);
+}
+
+static bool is_result(const char *name)
+{
+    return fnmatch("@(" PAGE "|" SUMMARY "|figures/*|tables/*)", name, FNM_EXTMATCH) != 0;
+}
+
+static vl_status rebuild(const char *results, const char *const *systems, size_t count,
+                         struct output_folder *folder, struct report *report)
+{
+    char record[PATH_MAX];
+    TRY(report_open(results, systems, count, report));
+    TRY(path_printf(record, "%s/" RECORD, folder->path));
+    if (is_file(record) && !is_guarded(record))
+        return FAIL(VL_ERROR_FILE, "%s holds another audit; choose another folder", folder->path);
+    TRY(folder_reserve(folder, PAGE));
+    TRY(folder_reserve(folder, SUMMARY));
+    return report_write(report, folder->staging);
+}
+
+vl_status audit_report_again(const char *results, const char *const *systems, size_t count,
+                             const char *path, struct output_folder *folder, struct report *report)
+{
+    static const struct folder_kind kind = {"audit", PAGE, ACCESS_USUAL, recognise_audit,
+                                            is_result};
+    guard_begin();
+    vl_status status = folder_open(folder, path, &kind);
+    if (status == VL_OK)
+        status = folder_close(folder, rebuild(results, systems, count, folder, report));
+    guard_end();
+    return status;
 }

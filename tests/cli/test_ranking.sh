@@ -64,6 +64,10 @@ test_a_report_is_rebuilt_whole_or_for_some_systems() {
     cmp {before,out}/results.csv
     lacks out/report.html '<h2>hidden</h2>'
     [ -e out/figures/mine.svg ]
+    [ ! -e out/figures/attacks-hidden.svg ]
+    diff -r {before,out}/trials
+    (cd out && sha256sum --check --quiet --strict .voxleak-audit && holds .voxleak-audit results.csv)
+    exits 1 "holds another audit" voxleak report out -o before
     voxleak report -q out -o elsewhere >/dev/null
     cmp {before,elsewhere}/report.html
 

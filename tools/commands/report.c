@@ -1,5 +1,6 @@
 #include "tools/commands.h"
 
+#include "audit/run/audit.h"
 #include "report/terminal.h"
 
 static vl_status rebuild(struct call *call, struct report *report, const struct string_list *chosen,
@@ -7,8 +8,12 @@ static vl_status rebuild(struct call *call, struct report *report, const struct 
 {
     struct string_list systems;
     TRY(split_words(&call->pool, chosen, &systems));
-    TRY(report_open(call->operands.items[0], systems.items, systems.count, report));
-    TRY(report_write(report, folder));
+    struct output_folder output = {0};
+    vl_status status = audit_report_again(call->operands.items[0], systems.items, systems.count,
+                                          folder, &output, report);
+    print_notes(&output.notes);
+    pool_free(&output.notes.pool);
+    TRY(status);
     if (tables && !call->json)
         TRY(print_tables(stdout, report));
     TRY(call->json ? print_json(report_json(report)) : print_answer(stdout, report));
