@@ -45,10 +45,8 @@ static _Noreturn void leave(struct call *call, enum exit_code code)
 
 static void append(struct call *call, struct string_list *list, const char *item)
 {
-    list->items = pool_grow(&call->pool, list->items, list->count, sizeof *list->items);
-    if (!list->items)
+    if (POOL_APPEND(&call->pool, list->items, list->count, item) != VL_OK)
         leave(call, exit_with(VL_ERROR_MEMORY));
-    list->items[list->count++] = item;
 }
 
 static void store(struct call *call, const struct flag *flag, const char *value)

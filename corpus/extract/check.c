@@ -177,15 +177,26 @@ vl_status corpus_probe(struct corpus *corpus, int threads, struct problems *prob
 vl_status corpus_check_changed(const struct corpus *original, struct corpus *system,
                                struct problems *problems)
 {
+    const char *first = NULL;
+    size_t unchanged = 0;
     for (size_t i = 0; i < system->count; i++) {
         const struct utterance *source = &original->utterances[i];
         struct utterance *copy = &system->utterances[i];
-        if (!copy->bad && *copy->digest.hex && strcmp(copy->digest.hex, source->digest.hex) == 0)
-            TRY(utterance_problem(system, copy, problems, PROBLEM_ERROR,
-                                  "%s: identical to its original, %s, so not anonymised",
-                                  utterance_name(copy), utterance_name(source)));
+        if (copy->bad || !*copy->digest.hex || strcmp(copy->digest.hex, source->digest.hex) != 0)
+            continue;
+        first = unchanged++ ? first : utterance_name(copy);
+        TRY(utterance_problem(system, copy, problems, PROBLEM_ERROR,
+                              "%s: identical to its original, %s, so not anonymised",
+                              utterance_name(copy), utterance_name(source)));
     }
-    return VL_OK;
+    /* To skip them leaves them out of the figures, but not out of the release. */
+    return unchanged
+               ? problems_doubt(
+                     problems, system->name,
+                     "%zu of the files of %s, such as %s, are the original recordings and give "
+                     "their speakers away. Anonymise them, or remove them from both corpora.",
+                     unchanged, system->name, first)
+               : VL_OK;
 }
 
 struct digest corpus_digest(const struct corpus *corpus)

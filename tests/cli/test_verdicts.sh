@@ -157,3 +157,15 @@ test_a_model_that_nothing_can_score_is_not_run() {
     same "$(voxleak cache --json | jq -c '[.models[].model]')" '["fbank-stats"]'
     holds out/run.json "Word error rate: the corpus has no reference texts."
 }
+
+test_a_skipped_copy_that_is_its_original_is_still_a_leak() {
+    . "$ROOT/tests/cli/corpus.sh"
+    voices in 6 2
+    voxleak anonymise -q in --alpha 0.8 -o anon
+    local call=(voxleak audit -q --original in --system anon=anon -m fbank-stats --skip-bad -o out)
+    "${call[@]}" >/dev/null
+    same "$(verdict all speaker cause | grep -c 'original recordings')" 0
+    cp in/s3/1.wav anon/s3/1.wav
+    exits 0 "1 of the files of anon, such as anon/s3/1.wav, are the original recordings" "${call[@]}"
+    same "$(verdict all speaker controls) $(verdict all speaker cause | grep -c 'original recordings')" "failed 1"
+}
