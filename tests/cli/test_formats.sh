@@ -133,6 +133,8 @@ test_ffmpeg_reads_other_formats() {
     near "$(samples lossy.aac)" $((3 * 16000)) 2048
 
     head -c 9000 lossy.webm >cut.webm
+    head -c 300 lossy.webm >stub.webm
+    exits 0 'skipped: stub.webm' stats --skip-bad stub.webm a.wav
     cat in/lossless.m4a in/lossless.m4a >joined.m4a
     exits 1 'cut.webm: WebM or Matroska that is damaged' stats cut.webm tracks.m4a joined.m4a
     holds stderr 'tracks.m4a: M4A or MP4 that is damaged or lacks exactly one audio track'

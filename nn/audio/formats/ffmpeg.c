@@ -73,7 +73,8 @@ static bool is_fault_of_machine(int result, const char *log)
     static const char *const signs[] = {
         "Cannot allocate memory", "Too many open files", "Resource temporarily unavailable",
         "Input/output error",     "Stale file handle",   "/dev/stdin: No such file"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
+    bool is_cut_short = strstr(log, "File ended prematurely"); /* which it calls an I/O error too */
+    for (size_t i = 0; !is_cut_short && i < COUNT_OF(signs); i++)
         if (strstr(log, signs[i]))
             return true;
     int code = WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result);

@@ -54,7 +54,7 @@ static sf_count_t link_read(void *buffer, sf_count_t count, void *user)
         return 0;
     off_t lead_size = reader->lead ? reader->lead->size : 0;
     off_t led = clamp(size, lead_size - reader->position);
-    if (led > 0)
+    if (reader->lead && led > 0)
         memcpy(buffer, reader->lead->bytes + reader->position, (size_t)led);
 
     uint8_t *bytes = (uint8_t *)buffer + led;
