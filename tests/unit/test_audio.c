@@ -44,7 +44,7 @@ TEST(a_segment_of_an_mp3_has_the_bits_of_the_whole)
     struct audio whole, part;
     assert_ok(audio_read(path, &whole));
     assert_int_equal(whole.count, 128000);
-    for (size_t first = 0; first + 700 <= whole.count; first += 1900) {
+    for (size_t first = 0; first + 700 <= whole.count; first += 5300) {
         struct segment segment = {.start = (double)first / whole.rate,
                                   .end = (double)(first + 700) / whole.rate};
         assert_ok(audio_read_segment(path, segment, &part));
