@@ -8,9 +8,11 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -21,21 +23,25 @@ vl_status lines_open(struct lines *lines, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     *lines = (struct lines){.path = is_stdin ? "standard input" : path};
-    lines->descriptor =
+    int descriptor =
         is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (lines->descriptor < 0)
+    if (descriptor < 0)
         return FAIL_ERRNO("%s: cannot open", lines->path);
+    if (!(lines->file = gzdopen(descriptor, "r"))) {
+        close(descriptor);
+        return FAIL_MEMORY();
+    }
     lines->buffer = lines->next = lines->end = malloc(MAX_LINE_BYTES + READ_BYTES + 1);
     if (!lines->buffer)
         return lines_close(lines, FAIL_MEMORY());
     *lines->end = '\0';
-    vl_status status = guard_descriptor(lines->descriptor);
+    vl_status status = guard_descriptor(descriptor);
     return status == VL_OK ? VL_OK : lines_close(lines, status);
 }
 
 vl_status lines_close(struct lines *lines, vl_status status)
 {
-    close(lines->descriptor);
+    gzclose(lines->file);
     free(lines->buffer);
     lines->buffer = NULL;
     return status != VL_OK ? status : lines->status;
@@ -73,9 +79,17 @@ static vl_status refill(struct lines *lines)
         return FAIL(VL_ERROR_LIMIT, "%s:%zu: the line is longer than the limit of %d bytes",
                     lines->path, lines->number + 1, MAX_LINE_BYTES);
     lines->next = memmove(lines->buffer, lines->next, kept);
-    ssize_t size = TEMP_FAILURE_RETRY(read(lines->descriptor, lines->next + kept, READ_BYTES));
-    if (size < 0)
+    int size = gzread(lines->file, lines->next + kept, READ_BYTES), error;
+    gzerror(lines->file, &error);
+    if (error == Z_ERRNO)
         return FAIL_ERRNO("%s: cannot read", lines->path);
+    if (error == Z_MEM_ERROR)
+        return FAIL_MEMORY();
+    if (error != Z_OK)
+        return FAIL(VL_ERROR_FORMAT, "%s: its gzip data is damaged or cut short", lines->path);
+    if (!gzdirect(lines->file) && gztell(lines->file) > MAX_UNZIPPED_BYTES)
+        return FAIL(VL_ERROR_LIMIT, "%s: it unzips to more than the limit of %lld bytes",
+                    lines->path, MAX_UNZIPPED_BYTES);
     lines->drained = size == 0;
     lines->end = lines->next + kept + size;
     *lines->end = '\0';
@@ -125,6 +139,13 @@ char *lines_next(struct lines *lines)
             return line;
     }
     return NULL;
+}
+
+int lines_byte(struct lines *lines)
+{
+    if (lines->next == lines->end && !lines->drained && lines->status == VL_OK)
+        lines->status = refill(lines);
+    return lines->status == VL_OK && lines->next < lines->end ? (unsigned char)*lines->next++ : EOF;
 }
 
 char *trim(char *text)

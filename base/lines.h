@@ -1,4 +1,4 @@
-/* Text files a line at a time, in constant memory:
+/* Text files, gzipped or not, a line at a time and in constant memory:
  *
  *     struct lines lines;
  *     TRY(lines_open(&lines, path));
@@ -15,6 +15,7 @@
 #include <stdbool.h>
 
 enum { MAX_LINE_BYTES = 1 << 20 };
+#define MAX_UNZIPPED_BYTES (4LL << 30)
 
 struct lines {
     const char *path; /* for messages */
@@ -22,7 +23,7 @@ struct lines {
 
     /* The reader's own. */
     vl_status status;
-    int descriptor;
+    struct gzFile_s *file;
     char *buffer, *next, *end;
     bool drained, all_ascii;
 };
@@ -34,6 +35,10 @@ vl_status lines_open(struct lines *lines, const char *path);
  * may change it, until the next call. NULL at the end, and on a failure such as text that is not
  * UTF-8, which lines_close then reports. */
 char *lines_next(struct lines *lines);
+
+/* For a format that has no lines: the next byte as it stands, or EOF where lines_next gives NULL.
+ */
+int lines_byte(struct lines *lines);
 
 /* Returns `status` if that is a failure, else the reader's own. */
 vl_status lines_close(struct lines *lines, vl_status status);

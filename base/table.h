@@ -12,7 +12,9 @@ enum { MAX_COLUMNS = 1024, MAX_LIST_ROWS = 5000000, NO_COLUMN = -1 };
 /* The header names under which things are found, for table_read and table_column. */
 #define UTTERANCE_COLUMN "utt|utt_id|uttid|utterance|utterance_id|id"
 #define SPEAKER_COLUMN "speaker|speaker_id|spk|spk_id|spkid|client_id"
-#define PATH_COLUMN "path|wav|file|filename|file_name|filepath|file_path|audio|audio_path|wav_path"
+#define PATH_COLUMN                                                                                \
+    "path|wav|file|filename|file_name|filepath|file_path|audio|audio_path|wav_path|"               \
+    "audio_filepath|audio_filename|audio_file|wav_filename|wav_file"
 #define TEXT_COLUMN "text|sentence|transcript|transcription|words|wrd"
 
 struct row {

@@ -55,6 +55,23 @@ static vl_status name_speakers(struct pool *pool, const struct speaker_table *ta
     return VL_OK;
 }
 
+static vl_status unify_names(struct pool *pool, const struct names *ids, const char **speakers)
+{
+    const char ***cells = POOL_NEW(pool, const char **, ids->count);
+    if (!cells)
+        return VL_ERROR_MEMORY;
+    for (size_t i = 0; i < ids->count; i++)
+        cells[i] = &speakers[i];
+    struct speaker_spellings found;
+    TRY(unify_speakers(cells, ids->count, &found));
+    for (size_t i = 0; i < ids->count; i++)
+        if (!*speakers[i])
+            return FAIL(VL_ERROR_FORMAT,
+                        "'%s' has no speaker, as '%s' means none; --utt2spk says whose each id is",
+                        ids->items[i], found.unknown ? found.unknown : "");
+    return VL_OK;
+}
+
 static vl_status count_unlisted(struct pool *pool, const struct eval_settings *settings,
                                 const struct trial_list *list, struct roster *roster)
 {
@@ -96,6 +113,7 @@ vl_status roster_read(struct pool *pool, const struct eval_settings *settings,
     if (!names)
         return VL_ERROR_MEMORY;
     TRY(name_speakers(pool, &roster->table, &utt2spk, &list->ids, names));
+    TRY(unify_names(pool, &list->ids, names));
     TRY(labels_from(pool, names, list->ids.count, &roster->speaker));
 
     /* Refuse a target with two speakers: utterance ids read as speakers make intervals too narrow.

@@ -59,7 +59,7 @@ static void warn_of_trials(struct results *results, const struct dossier *dossie
     if (dossier->losses.excluded > 0)
         add_warning(results,
                     "%zu listed trials were left out: each has an excluded utterance, or tests "
-                    "one that is part of its own enrolment.",
+                    "speech that is part of its own enrolment.",
                     dossier->losses.excluded);
     if (dossier->cells_left_out > 0)
         add_warning(

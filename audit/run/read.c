@@ -89,12 +89,11 @@ static vl_status read_original(struct audit *audit)
 vl_status require_strangers(struct audit *audit, const struct corpus *corpus, const char *rule)
 {
     const struct corpus *original = original_of(&audit->dossier);
-    struct cohort audited;
-    TRY(cohort_from(&audit->pool, original, &audited));
-    for (size_t i = 0; i < corpus->count; i++)
-        if (labels_find(&audited.speaker, corpus->utterances[i].speaker) != NO_GROUP)
-            return FAIL(VL_ERROR_FORMAT, "%s: speaker %s is also in %s; %s on other speakers",
-                        corpus->name, corpus->utterances[i].speaker, original->name, rule);
+    const char *shared;
+    TRY(find_shared_speaker(original, corpus, &shared));
+    if (shared)
+        return FAIL(VL_ERROR_FORMAT, "%s: speaker %s is also in %s; %s on other speakers",
+                    corpus->name, shared, original->name, rule);
     return VL_OK;
 }
 
@@ -109,7 +108,9 @@ static vl_status read_part(struct audit *audit, size_t s, enum part part)
         corpus->name = path;
         return corpus_match(original_of(&audit->dossier), corpus, audit->problems);
     }
-    TRY(corpus_read(path, audit->reading, audit->problems, corpus));
+    struct corpus_options reading = *audit->reading;
+    reading.is_system = true;
+    TRY(corpus_read(path, &reading, audit->problems, corpus));
     TRY(require_speakers(audit, corpus));
     TRY(require_strangers(audit, corpus, "a back end must be fitted"));
     return record_labels(audit, s, part);

@@ -139,6 +139,7 @@ vl_status challenge_read_original(struct pool *pool, struct challenge *challenge
         TRY(path ? corpus_read(path, options, problems, &challenge->parts[i]) : FAIL_MEMORY());
         TRY(append_part(corpus, &challenge->parts[i]));
     }
+    TRY(corpus_merge_repeats(corpus, REPEATS_BY_ID, problems)); /* an impostor may enrol too */
     TRY(corpus_settle(corpus, problems));
     return corpus_unify_labels(corpus, options, problems);
 }
@@ -177,7 +178,8 @@ vl_status challenge_read_copy(struct pool *pool, const struct challenge *challen
                               struct corpus *corpus)
 {
     struct corpus_options of_copies = *reading, *options = &of_copies;
-    options->is_system = options->audio_only = true;
+    options->channel = 0; /* a copy takes its original's */
+    options->is_system = options->audio_only = options->ids_are_global = true;
     char named[PATH_MAX];
     TRY(path_printf(named, "_%s", system));
     const char *const guesses[][2] = {{where, named}, {where, ""}, {challenge->root, where}};

@@ -34,6 +34,17 @@ vl_status label_speakers(struct pool *pool, const struct cohort *cohort, const c
 }
 
 /* `texts` is scratch. */
+bool share_speech(const struct cohort *cohort, size_t a, size_t b)
+{
+    if (cohort->samples.of[a] == cohort->samples.of[b] && cohort->samples.of[a] != NO_GROUP)
+        return true;
+    if (cohort->source.of[a] != cohort->source.of[b])
+        return false;
+    struct segment x = utterance_at(cohort, a)->segment, y = utterance_at(cohort, b)->segment;
+    return times_overlap(x, y) &&
+           (channels_overlap(x, y) || cohort->speaker.of[a] == cohort->speaker.of[b]);
+}
+
 static vl_status label_utterances(struct pool *pool, const char **texts, struct cohort *cohort)
 {
     size_t count = cohort->count;
@@ -46,6 +57,13 @@ static vl_status label_utterances(struct pool *pool, const char **texts, struct 
     for (size_t i = 0; i < count; i++)
         texts[i] = utterance_at(cohort, i)->text;
     TRY(labels_from(pool, texts, count, &cohort->text));
+    for (size_t i = 0; i < count; i++)
+        texts[i] = utterance_at(cohort, i)->digest.hex;
+    TRY(labels_from(pool, texts, count, &cohort->samples));
+    for (size_t i = 0; i < count; i++)
+        if (!(texts[i] = recording_key(pool, utterance_at(cohort, i))))
+            return FAIL_MEMORY();
+    TRY(labels_from(pool, texts, count, &cohort->source));
 
     /* Without a column that says so, the segments of one file are one recording. */
     int recording = attribute_index(&cohort->corpus->attributes, "recording");

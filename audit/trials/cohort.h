@@ -11,11 +11,16 @@ struct cohort {
     size_t count;
     size_t *rows;                               /* [count]: each one's index in the corpus */
     struct labels id, speaker, recording, text; /* of utterances */
+    struct labels samples, source;              /* likewise: by digest, and by recording_key */
     struct labels sex, accent;                  /* of speakers */
 };
 
 /* Takes the utterances that are not bad. Each must have a speaker. */
 vl_status cohort_from(struct pool *pool, const struct corpus *corpus, struct cohort *cohort);
+
+/* Whether two utterances hold any of the same speech: they have the same samples, or overlap in one
+ * recording on one channel, or on two that hear one speaker. */
+bool share_speech(const struct cohort *cohort, size_t a, size_t b);
 
 /* A speaker's value of an attribute: "" if it is unknown, NULL if their utterances disagree. */
 const char *speaker_value(const struct cohort *cohort, size_t speaker, int attribute);

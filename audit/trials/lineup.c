@@ -23,13 +23,30 @@ static vl_status new_grid(struct pool *pool, const struct cohort *cohort, struct
     return grid->enrolments && grid->tests ? VL_OK : FAIL_MEMORY();
 }
 
+/* A test meets every enrolment, so its speech must not be listed under another speaker too. */
+static bool is_also_another_s(const struct cohort *cohort, uint32_t test)
+{
+    const struct labels *kin[] = {&cohort->samples, &cohort->source};
+    for (size_t k = 0; k < COUNT_OF(kin); k++) {
+        uint32_t label = kin[k]->of[test];
+        for (size_t i = 0; label != NO_GROUP && i < size_of(kin[k], label); i++) {
+            uint32_t other = members_of(kin[k], label)[i];
+            if (cohort->speaker.of[other] != cohort->speaker.of[test] &&
+                share_speech(cohort, test, other))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Counts the tests of an enrolment's speaker, up to `most`, and lists them. */
 static size_t list_tests(const struct cohort *cohort, const struct trial_rules *rules,
                          const struct enrolment *enrolment, size_t most, uint32_t *tests)
 {
     size_t count = 0, end = size_of(&cohort->speaker, enrolment->speaker);
     for (size_t i = enrolment->count; i < end && count < most; i++)
-        if (may_meet(cohort, rules, enrolment, enrolment->utterances[i]))
+        if (may_meet(cohort, rules, enrolment, enrolment->utterances[i]) &&
+            !is_also_another_s(cohort, enrolment->utterances[i]))
             tests[count++] = enrolment->utterances[i];
     return count;
 }

@@ -27,7 +27,8 @@ static bool share(const struct labels *labels, size_t a, size_t b)
 
 bool kept_apart(const struct cohort *cohort, const struct trial_rules *rules, size_t a, size_t b)
 {
-    return a == b || (rules->exclude_recording && share(&cohort->recording, a, b)) ||
+    return share_speech(cohort, a, b) ||
+           (rules->exclude_recording && share(&cohort->recording, a, b)) ||
            (rules->exclude_text && share(&cohort->text, a, b));
 }
 

@@ -74,9 +74,11 @@ vl_status restore_extensions(struct corpus *corpus)
     for (size_t first = 0, end; first < corpus->count; first = end) {
         bool clash = false;
         for (end = first + 1; end < corpus->count && !strcmp(all[first].id, all[end].id); end++)
-            clash |= strcmp(path_extension(all[first].path), path_extension(all[end].path)) != 0;
+            clash |= all[first].path && all[end].path &&
+                     strcmp(path_extension(all[first].path), path_extension(all[end].path)) != 0;
         for (size_t i = first; clash && i < end; i++) {
-            all[i].id = pool_printf(&corpus->pool, "%s%s", all[i].id, path_extension(all[i].path));
+            all[i].id = pool_printf(&corpus->pool, "%s%s", all[i].id,
+                                    all[i].path ? path_extension(all[i].path) : "");
             if (!all[i].id)
                 return VL_ERROR_MEMORY;
         }
@@ -95,14 +97,18 @@ static bool is_printable(const char *id)
 vl_status corpus_settle(struct corpus *corpus, struct problems *problems)
 {
     sort_utterances(corpus);
+    TRY(corpus_merge_repeats(corpus, REPEATS_ALIKE, problems));
     size_t kept = 0;
     for (size_t i = 0; i < corpus->count; i++) {
         struct utterance *utterance = &corpus->utterances[i];
         struct utterance *first = kept > 0 ? &corpus->utterances[kept - 1] : NULL;
         if (first && strcmp(first->id, utterance->id) == 0) {
             first->bad = true; /* there is no telling which of them is meant */
+            bool is_elsewhere = first->list && first->list != utterance->list;
             TRY(utterance_problem(corpus, utterance, problems, PROBLEM_ERROR,
-                                  "duplicate id '%s', first on line %zu", first->id, first->line));
+                                  "duplicate id '%s', first on line %zu%s%s", first->id,
+                                  first->line, is_elsewhere ? " of " : "",
+                                  is_elsewhere ? first->list : ""));
             continue;
         }
         if (!is_printable(utterance->id))
@@ -178,20 +184,4 @@ vl_status utterance_audio(const struct utterance *utterance, struct audio *audio
     if (stat(utterance->path, &info) == 0 && !S_ISREG(info.st_mode))
         return FAIL(VL_ERROR_FILE, "%s: not a regular file", utterance->path);
     return audio_read_segment(utterance->path, utterance->segment, audio);
-}
-
-vl_status set_segment(const struct corpus *corpus, struct utterance *utterance, const char *start,
-                      const char *end, struct problems *problems)
-{
-    struct segment segment;
-    if (!parse_number(start, &segment.start) || !parse_number(end, &segment.end) ||
-        segment.start < 0 || (segment.end <= segment.start && segment.end != -1))
-        return utterance_problem(corpus, utterance, problems, PROBLEM_ERROR,
-                                 "'%s' runs from '%s' to '%s'; give a start and a later end, in "
-                                 "seconds",
-                                 utterance->id, start, end);
-    utterance->segment.start = segment.start;
-    utterance->segment.end = segment.end == -1 ? 0 : segment.end;
-    utterance->place = utterance->id;
-    return VL_OK;
 }

@@ -18,7 +18,7 @@
 #include <string.h>
 
 /* Folders that hold the speakers' folders, and are not speakers themselves. */
-#define WRAPPERS "audio|wav|wavs|flac|mp3|clips|train|test|valid|validation|eval"
+#define WRAPPERS FORMAT_FOLDERS "|audio|clips|train|test|valid|validation|eval"
 /* These could also name a person, so they count only above other folders. */
 #define WRAPPERS_OF_FOLDERS WRAPPERS "|data|recordings|training|testing|dev|val|evaluation"
 
@@ -38,6 +38,7 @@ struct walk {
         size_t count;
         const char *first;
     } undecodable, videos;
+    bool has_rttm;
     const char *nested;    /* the first place that has more folders below its speaker's */
     const char *unclaimed; /* the first that has folders, none of which is a speaker */
 };
@@ -212,6 +213,7 @@ static vl_status add_file(struct walk *walk, const FTSENT *entry)
     struct utterance *utterance = corpus_append(corpus, id);
     if (!utterance || !(utterance->path = pool_strdup(&corpus->pool, path)))
         return VL_ERROR_MEMORY;
+    utterance->file_place = id;
     return is_librispeech(&file) ? label_librispeech(walk, &file, utterance)
            : is_vctk(&file)      ? label_vctk(walk, &file, utterance)
            : is_timit(&file)     ? label_timit(walk, &file, utterance)
@@ -264,6 +266,7 @@ static vl_status visit(struct walk *walk, FTS *tree, FTSENT *entry)
     /* A broken link is taken too, so that it is reported. */
     bool is_leaf =
         entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS;
+    walk->has_rttm |= is_leaf && has_extension(entry->fts_name, ".rttm");
     if (is_leaf && has_extension(entry->fts_name, UNDECODABLE_EXTENSIONS))
         return leave_out(walk, &walk->undecodable, entry->fts_path);
     if (!is_leaf || entry->fts_level == 0 || !has_audio_extension(entry->fts_name))
@@ -332,7 +335,13 @@ vl_status folder_read(struct corpus *corpus, const struct corpus_options *option
         TRY(problems_add(problems, PROBLEM_NOTICE,
                          "%s: left out %zu _mic2 files, which repeat the _mic1 ones", corpus->name,
                          walk.second_microphones));
-    static const char *const manifests[] = {"manifest.tsv", "manifest.csv", "validated.tsv"};
+    if (walk.has_rttm && !options->is_system)
+        TRY(problems_add(problems, PROBLEM_WARNING,
+                         "%s is read as a folder of whole files; for the segments and speakers in "
+                         "its RTTM files, join those with cat and name the result",
+                         corpus->name));
+    static const char *const manifests[] = {"manifest.tsv", "manifest.csv", "manifest.json",
+                                            "manifest.jsonl", "validated.tsv"};
     for (size_t i = 0; i < COUNT_OF(manifests); i++)
         if (holds_file(corpus->name, manifests[i]))
             return problems_add(problems, PROBLEM_NOTICE,

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/guard.h"
+#include "base/lines.h"
 #include "corpus/read/unfinished.h"
 
 #include <errno.h>
@@ -51,6 +52,22 @@ static vl_status single_read(struct corpus *corpus, const struct corpus_options 
     return corpus_settle(corpus, problems);
 }
 
+/* For a list whose name does not tell. A pipe cannot be looked into and then read. */
+static enum manifest_format format_by_content(const char *path)
+{
+    struct lines lines;
+    if (!is_file(path) || lines_open(&lines, path) != VL_OK)
+        return MANIFEST_TABLE;
+    char *line = lines_next(&lines);
+    const char *start = line ? trim(line) : "";
+    enum manifest_format format = start[0] == '{' ? MANIFEST_JSON
+                                  : strncmp(start, "SPEAKER ", 8) == 0 && strstr(start, "<NA>")
+                                      ? MANIFEST_RTTM
+                                      : MANIFEST_TABLE;
+    lines_close(&lines, VL_OK);
+    return format;
+}
+
 static vl_status read_layout(struct corpus *corpus, const struct corpus_options *options,
                              struct problems *problems)
 {
@@ -66,18 +83,21 @@ static vl_status read_layout(struct corpus *corpus, const struct corpus_options 
                    /* It is listed with the other bad files. */
                    ? single_read(corpus, options, false, problems)
                    : FAIL_ERRNO("%s: cannot open", path);
-    if (strcmp(basename(path), "wav.scp") == 0) {
-        char folder[PATH_MAX];
-        TRY(path_printf(folder, "%.*s.", (int)(basename(path) - path), path));
-        return kaldi_read(corpus, folder, options, problems);
-    }
-    if (has_extension(path, ".csv|.tsv|.txt"))
-        return manifest_read(corpus, options, problems);
+    char name[PATH_MAX]; /* without a final .gz */
+    TRY(path_printf(name, "%.*s", (int)strlen(path) - (has_extension(path, ".gz") ? 3 : 0), path));
+    if (has_extension(name, ".scp"))
+        return wav_scp_read(corpus, options, problems);
+    if (has_extension(name, ".json|.jsonl|.ndjson"))
+        return manifest_read(corpus, MANIFEST_JSON, options, problems);
+    if (has_extension(name, ".rttm"))
+        return manifest_read(corpus, MANIFEST_RTTM, options, problems);
+    if (has_extension(name, ".csv|.tsv|.txt"))
+        return manifest_read(corpus, format_by_content(path), options, problems);
     double seconds;
     if (!is_file(path) || has_audio_extension(path) ||
         audio_probe(path, (struct segment){0}, &seconds) != VL_ERROR_FORMAT)
         return single_read(corpus, options, !is_file(path), problems);
-    vl_status status = manifest_read(corpus, options, problems);
+    vl_status status = manifest_read(corpus, format_by_content(path), options, problems);
     return status == VL_ERROR_FORMAT ? blame("neither readable audio nor a manifest", status)
                                      : status;
 }
@@ -133,35 +153,27 @@ vl_status corpus_read(const char *path, const struct corpus_options *options,
 
 /* ---- Several inputs ---- */
 
-static int compare_pointed_ids(const void *a, const void *b)
+/* Files outside any list whose ids clash take their paths instead. */
+static vl_status rename_clashes(struct corpus *corpus)
 {
-    const struct utterance *x = *(struct utterance *const *)a, *y = *(struct utterance *const *)b;
-    int order = strcmp(x->id, y->id);
-    return order ? order : (x > y) - (x < y);
-}
-
-/* Files outside any list whose ids clash take their paths instead. Leaves `order` sorted. */
-static void rename_clashes(struct utterance **order, size_t count)
-{
-    qsort((void *)order, count, sizeof(struct utterance *), compare_pointed_ids);
-    for (size_t first = 0, end; first < count; first = end) {
-        for (end = first + 1; end < count && strcmp(order[first]->id, order[end]->id) == 0;)
+    struct utterance **order = corpus_by_id(corpus);
+    if (!order)
+        return VL_ERROR_MEMORY;
+    for (size_t first = 0, end; first < corpus->count; first = end) {
+        for (end = first + 1; end < corpus->count && !strcmp(order[first]->id, order[end]->id);)
             end++;
         for (size_t i = first; end - first > 1 && i < end; i++)
             if (!order[i]->list)
                 order[i]->id = order[i]->path;
     }
-    qsort((void *)order, count, sizeof(struct utterance *), compare_pointed_ids);
+    return VL_OK;
 }
 
-static vl_status resolve_clashes(struct corpus *corpus, struct problems *problems)
+static vl_status report_clashes(struct corpus *corpus, struct problems *problems)
 {
-    struct utterance **order = POOL_NEW(&corpus->pool, struct utterance *, corpus->count);
+    struct utterance **order = corpus_by_id(corpus);
     if (!order)
         return VL_ERROR_MEMORY;
-    for (size_t i = 0; i < corpus->count; i++)
-        order[i] = &corpus->utterances[i];
-    rename_clashes(order, corpus->count);
     for (size_t i = 1; i < corpus->count; i++)
         if (strcmp(order[i - 1]->id, order[i]->id) == 0)
             TRY(utterance_problem(corpus, order[i], problems, PROBLEM_ERROR,
@@ -197,5 +209,8 @@ vl_status corpus_gather(const char *const *paths, size_t count,
     *corpus = (struct corpus){.name = "the inputs"};
     for (size_t i = 0; i < count; i++)
         TRY(gather_one(corpus, paths[i], options, problems));
-    return resolve_clashes(corpus, problems);
+    TRY(corpus_merge_repeats(corpus, options->ids_are_global ? REPEATS_BY_ID : REPEATS_ALIKE,
+                             problems));
+    TRY(rename_clashes(corpus));
+    return report_clashes(corpus, problems);
 }

@@ -1,17 +1,17 @@
-/* Kaldi data folders: wav.scp, segments, utt2spk, text, and any spk2X and utt2X. */
+/* Kaldi data folders: wav.scp, segments, utt2spk, text, reco2file_and_channel, and any spk2X and
+ * utt2X. */
 #include "corpus/read/layouts.h"
 
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/table.h"
-#include "corpus/read/locate.h"
+#include "corpus/read/sources.h"
+#include "corpus/read/times.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MAX_PIPE_WORDS = 16 };
 
 struct kaldi {
     struct corpus *corpus;
@@ -19,45 +19,9 @@ struct kaldi {
     const struct corpus_options *options;
     struct problems *problems;
     struct locator locator;
-    struct keyed_list recordings, segments,
-        speakers; /* the path is NULL if there is no such file */
+    /* A list's path is NULL if there is no such file. */
+    struct keyed_list recordings, segments, speakers, sides;
 };
-
-/* Commands that only decode one file: the program, and every word allowed besides the file. */
-static const struct {
-    const char *program, *words;
-} plain_decoders[] = {
-    {"flac", "-c|-d|-s|-cd|-dc|-cds|-csd|-dcs|-dsc|-scd|-sdc|--stdout|--decode|--silent"},
-    {"sph2pipe", "-f|wav|rif|-p"},
-    {"sox", "-t|wav|-"},
-    {"ffmpeg", "-nostdin|-v|-loglevel|quiet|error|8|-i|-f|wav|-|pipe:1"},
-    {"cat", ""},
-};
-
-/* The file that a command only decodes, in `copy`; NULL if it may do anything else. */
-static const char *decoded_file(const char *command, char copy[PATH_MAX])
-{
-    char *words[MAX_PIPE_WORDS];
-    if (strpbrk(command, "|&;<>()$`\\\"'*?[]{}~#") || path_printf(copy, "%s", command) != VL_OK)
-        return NULL;
-    size_t count = split_fields(copy, ' ', words, MAX_PIPE_WORDS);
-    if (count == 0 || count > MAX_PIPE_WORDS)
-        return NULL;
-    for (size_t d = 0; d < COUNT_OF(plain_decoders); d++) {
-        if (strcmp(basename(words[0]), plain_decoders[d].program) != 0)
-            continue;
-        const char *file = NULL;
-        for (size_t i = 1; i < count; i++) {
-            if (is_one_of(words[i], plain_decoders[d].words))
-                continue;
-            if (file || words[i][0] == '-')
-                return NULL;
-            file = words[i];
-        }
-        return file;
-    }
-    return NULL;
-}
 
 /* Kaldi's paths start at the recipe's working directory. That is tried first, then the folder
  * itself and those above it, so that the folder works from anywhere. */
@@ -70,12 +34,17 @@ static vl_status find_bases(struct kaldi *kaldi)
     return locator_start(&kaldi->locator, pool, bases, COUNT_OF(bases), kaldi->options);
 }
 
-static vl_status set_path(const struct kaldi *kaldi, struct utterance *utterance, const char *path)
+/* reco2file_and_channel has RECORDING FILE SIDE. Kaldi reads it only to score, and wav.scp mostly
+ * takes the side out already, so it is for a recording that still has several channels. */
+static void choose_side(const struct kaldi *kaldi, const char *recording, struct segment *segment)
 {
-    utterance->path = locate(&kaldi->locator, path);
-    utterance->place =
-        pool_strndup(&kaldi->corpus->pool, path, (size_t)(path_extension(path) - path));
-    return utterance->path && utterance->place ? VL_OK : VL_ERROR_MEMORY;
+    const struct entry *entry = keyed_list_find(&kaldi->sides, recording);
+    const char *side = entry ? entry->value + strcspn(entry->value, " \t") : "";
+    int channel = parse_channel(side + strspn(side, " \t"), 1);
+    if (channel > 0 && segment->channel == 0) {
+        segment->channel = channel;
+        segment->mono_will_do = true;
+    }
 }
 
 static vl_status set_source(const struct kaldi *kaldi, struct utterance *utterance,
@@ -86,40 +55,39 @@ static vl_status set_source(const struct kaldi *kaldi, struct utterance *utteran
         return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
                                  "'%s' has no path", recording->key);
     if (recording->value[length - 1] != '|')
-        return set_path(kaldi, utterance, recording->value);
+        return set_path(&kaldi->locator, utterance, recording->value);
+    char *command = pool_strndup(&kaldi->corpus->pool, recording->value, length - 1);
+    return command ? set_command(&kaldi->locator, kaldi->corpus, utterance, recording->key,
+                                 trim(command), kaldi->options->allow_pipes, kaldi->problems)
+                   : VL_ERROR_MEMORY;
+}
 
-    char copy[PATH_MAX],
-        *command = pool_strndup(&kaldi->corpus->pool, recording->value, length - 1);
-    if (!command)
-        return VL_ERROR_MEMORY;
-    const char *file = decoded_file(command, copy);
-    if (file)
-        TRY(set_path(kaldi, utterance, file));
-    if (file && !kaldi->options->allow_pipes)
-        return VL_OK;
-    if (!kaldi->options->allow_pipes)
+/* It counts from 0, as in extract-segments, among the channels that wav.scp leaves. */
+static vl_status choose_channel(const struct kaldi *kaldi, struct utterance *utterance,
+                                const char *field)
+{
+    int channel = parse_channel(field, 0), *own = &utterance->segment.channel;
+    if (channel <= 0 || (*own > 0 && channel > 1))
         return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
-                                 "'%s' comes from a shell command; if you trust it, add "
-                                 "--allow-pipes: %s",
-                                 recording->key, recording->value);
-    double seconds; /* ffmpeg and sph2pipe know formats that libsndfile does not */
-    if (!file || audio_probe(utterance->path, (struct segment){0}, &seconds) == VL_ERROR_FORMAT) {
-        utterance->path = NULL;
-        utterance->command = trim(command);
-    }
+                                 "'%s' has the channel '%s', which counts from 0 among those "
+                                 "that its entry in wav.scp gives",
+                                 utterance->id, field);
+    *own = *own > 0 ? *own : channel;
     return VL_OK;
 }
 
-/* UTTERANCE RECORDING START END */
+/* UTTERANCE RECORDING START END [CHANNEL] */
 static vl_status read_segment(const struct kaldi *kaldi, struct utterance *utterance,
                               const char *value)
 {
-    char *fields[3], *copy = pool_strdup(&kaldi->corpus->pool, value);
+    char *fields[4], *copy = pool_strdup(&kaldi->corpus->pool, value);
     if (!copy)
         return VL_ERROR_MEMORY;
-    if (split_fields(copy, ' ', fields, COUNT_OF(fields)) != COUNT_OF(fields))
+    size_t count = split_fields(copy, ' ', fields, COUNT_OF(fields));
+    if (count < 3 || count > COUNT_OF(fields))
         return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
-                                 "expected an utterance, a recording, a start and an end");
+                                 "expected an utterance, a recording, a start, an end and "
+                                 "perhaps a channel");
     utterance->values[0] = fields[0];
     const struct entry *recording = keyed_list_find(&kaldi->recordings, fields[0]);
     if (recording)
@@ -127,7 +95,10 @@ static vl_status read_segment(const struct kaldi *kaldi, struct utterance *utter
     else if (kaldi->recordings.path)
         return utterance_problem(kaldi->corpus, utterance, kaldi->problems, PROBLEM_ERROR,
                                  "recording '%s' is not in wav.scp", fields[0]);
-    return set_segment(kaldi->corpus, utterance, fields[1], fields[2], kaldi->problems);
+    if (count == COUNT_OF(fields))
+        TRY(choose_channel(kaldi, utterance, fields[3]));
+    choose_side(kaldi, fields[0], &utterance->segment);
+    return set_times(kaldi->corpus, utterance, fields[1], fields[2], kaldi->problems);
 }
 
 static struct utterance *append_entry(const struct kaldi *kaldi, const struct keyed_list *list,
@@ -167,8 +138,10 @@ static vl_status read_utterances(const struct kaldi *kaldi)
             return VL_ERROR_MEMORY;
         if (list == &kaldi->segments)
             TRY(read_segment(kaldi, utterance, entry->value));
-        if (list == &kaldi->recordings)
+        if (list == &kaldi->recordings) {
             TRY(set_source(kaldi, utterance, entry));
+            choose_side(kaldi, entry->key, &utterance->segment);
+        }
         TRY(set_speaker(kaldi, utterance));
     }
     for (size_t i = 0; i < kaldi->speakers.count; i++) {
@@ -290,6 +263,8 @@ vl_status kaldi_read(struct corpus *corpus, const char *folder,
     TRY(read_list(&kaldi, "wav.scp", &kaldi.recordings));
     TRY(read_list(&kaldi, "segments", &kaldi.segments));
     TRY(read_list(&kaldi, "utt2spk", &kaldi.speakers));
+    TRY(read_list(&kaldi, "reco2file_and_channel", &kaldi.sides));
+    TRY(keyed_list_unique(&kaldi.sides));
     TRY(keyed_list_unique(&kaldi.speakers));
     TRY(read_utterances(&kaldi));
     if (!kaldi.recordings.path) {
@@ -299,4 +274,19 @@ vl_status kaldi_read(struct corpus *corpus, const char *folder,
     }
     TRY(read_label_files(&kaldi));
     return corpus_settle(corpus, problems);
+}
+
+vl_status wav_scp_read(struct corpus *corpus, const struct corpus_options *options,
+                       struct problems *problems)
+{
+    const char *path = corpus->name;
+    char folder[PATH_MAX];
+    TRY(path_printf(folder, "%.*s.", (int)(basename(path) - path), path));
+    if (strcmp(basename(path), "wav.scp") == 0)
+        return kaldi_read(corpus, folder, options, problems);
+    struct kaldi kaldi = {
+        .corpus = corpus, .folder = folder, .options = options, .problems = problems};
+    TRY(find_bases(&kaldi));
+    TRY(keyed_list_read(&corpus->pool, path, &kaldi.recordings));
+    return read_utterances(&kaldi);
 }

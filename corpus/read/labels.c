@@ -1,6 +1,7 @@
 /* A corpus's speakers and attributes: one spelling for each, and joining a speaker table. */
 #include "corpus/read/layouts.h"
 
+#include "base/names.h"
 #include "base/table.h"
 
 #include <stdlib.h>
@@ -71,6 +72,40 @@ static vl_status warn_of_spellings(const char *name, const struct speaker_spelli
     return VL_OK;
 }
 
+/* Diarisers and call centres begin anew in each recording, so that one SPEAKER_00 is many people.
+ * The sign is such a name in every recording, beside others. `sets` is zeroed scratch. */
+static vl_status doubt_local_names(const struct corpus *corpus, struct names sets[3],
+                                   struct problems *problems)
+{
+    struct names *recordings = &sets[0], *speakers = &sets[1], *meetings = &sets[2];
+    uint32_t *recording_counts = POOL_NEW(&speakers->pool, uint32_t, corpus->count);
+    for (size_t i = 0; recording_counts && i < corpus->count; i++) {
+        const struct utterance *u = &corpus->utterances[i];
+        if (!*u->speaker || !(has_times(u->segment) || u->segment.channel > 0))
+            continue;
+        uint32_t recording, speaker, meeting;
+        char both[24];
+        size_t known = meetings->count;
+        TRY(names_add(recordings, u->command ? u->command : utterance_name(u), &recording));
+        TRY(names_add(speakers, u->speaker, &speaker));
+        snprintf(both, sizeof both, "%u %u", recording, speaker);
+        TRY(names_add(meetings, both, &meeting));
+        recording_counts[speaker] += meeting == known;
+    }
+    if (!recording_counts)
+        return VL_ERROR_MEMORY;
+    bool are_shared = recordings->count > 1 && meetings->count > recordings->count;
+    for (size_t s = 0; are_shared && s < speakers->count; s++)
+        if (recording_counts[s] == recordings->count &&
+            is_stock_name(speaker_keys(&speakers->pool, speakers->items[s])))
+            return problems_doubt(
+                problems, corpus->name,
+                "%s: the speaker '%s' is in all %zu recordings, and looks like a "
+                "label that each gives anew; give each person a name of their own",
+                corpus->name, speakers->items[s], recordings->count);
+    return VL_OK;
+}
+
 vl_status corpus_unify_labels(struct corpus *corpus, const struct corpus_options *options,
                               struct problems *problems)
 {
@@ -83,9 +118,36 @@ vl_status corpus_unify_labels(struct corpus *corpus, const struct corpus_options
     vl_status status = unify_speakers(cells, corpus->count, &found);
     free((void *)cells);
     TRY(status);
-    if (!options->audio_only)
-        TRY(warn_of_spellings(corpus->name, &found, problems));
-    return unify_attributes(corpus);
+    TRY(unify_attributes(corpus));
+    if (options->audio_only)
+        return VL_OK;
+    TRY(warn_of_spellings(corpus->name, &found, problems));
+    struct names sets[3] = {0};
+    status = doubt_local_names(corpus, sets, problems);
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        pool_free(&sets[i].pool);
+    return status;
+}
+
+vl_status find_shared_speaker(const struct corpus *corpus, const struct corpus *other,
+                              const char **shared)
+{
+    struct names keys = {0};
+    vl_status status = VL_OK;
+    size_t own = 0; /* the keys of `corpus` come first */
+    *shared = NULL;
+    for (size_t i = 0; status == VL_OK && !*shared && i < corpus->count + other->count; i++) {
+        bool is_own = i < corpus->count;
+        const struct utterance *u =
+            is_own ? &corpus->utterances[i] : &other->utterances[i - corpus->count];
+        const char *key = speaker_keys(&keys.pool, u->speaker).strict;
+        uint32_t number = 0;
+        status = key ? names_add(&keys, key, &number) : VL_ERROR_MEMORY;
+        own = is_own ? keys.count : own;
+        *shared = !is_own && *u->speaker && number < own ? u->speaker : NULL;
+    }
+    pool_free(&keys.pool);
+    return status;
 }
 
 vl_status replace_value(struct corpus *corpus, struct utterance *utterance, int attribute,

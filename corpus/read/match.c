@@ -1,6 +1,9 @@
 /* Finding each original's copy in a system's corpus. */
 #include "corpus/read/corpus.h"
 
+#include "base/names.h"
+#include "corpus/read/recordings.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -77,6 +80,73 @@ static void find_copies(const struct corpus *original, const struct corpus *syst
     }
 }
 
+/* ---- Parts of recordings, whose copy may be the whole recording's ---- */
+
+/* The originals' recordings as a corpus, under their files' names or the `recording` attribute. */
+static vl_status list_recordings(const struct corpus *original, int attribute, struct names *names,
+                                 uint32_t *recording_of, struct corpus *recordings)
+{
+    for (size_t i = 0; i < original->count; i++) {
+        const struct utterance *utterance = &original->utterances[i];
+        const char *name =
+            attribute == NO_ATTRIBUTE ? utterance->file_place : utterance->values[attribute];
+        TRY(names_add(names, name ? name : "", &recording_of[i]));
+    }
+    *recordings =
+        (struct corpus){.utterances = POOL_NEW(&names->pool, struct utterance, names->count),
+                        .count = names->count};
+    for (size_t i = 0; recordings->utterances && i < names->count; i++)
+        recordings->utterances[i] =
+            (struct utterance){.id = names->items[i], .place = names->items[i]};
+    return recordings->utterances ? VL_OK : VL_ERROR_MEMORY;
+}
+
+static bool lacks_copy(const struct corpus *original, const struct matching *matching, size_t i)
+{
+    struct segment part = original->utterances[i].segment;
+    return !matching->copies[i] && (has_times(part) || part.channel > 0);
+}
+
+static vl_status find_whole_copies(const struct corpus *original, const struct corpus *system,
+                                   int attribute, const struct matching *matching)
+{
+    struct names names = {0};
+    struct corpus recordings;
+    struct matching wholes = *matching;
+    wholes.copies = POOL_NEW(&names.pool, const struct utterance *, original->count);
+    wholes.taken = POOL_NEW(&names.pool, bool, system->count);
+    uint32_t *recording_of = POOL_NEW(&names.pool, uint32_t, original->count);
+    vl_status status = wholes.copies && wholes.taken && recording_of
+                           ? list_recordings(original, attribute, &names, recording_of, &recordings)
+                           : VL_ERROR_MEMORY;
+    if (status == VL_OK)
+        find_copies(&recordings, system, &wholes);
+    for (size_t i = 0; status == VL_OK && i < original->count; i++) {
+        const struct utterance *whole = wholes.copies[recording_of[i]];
+        if (whole && !has_times(whole->segment) && lacks_copy(original, matching, i)) {
+            matching->copies[i] = whole;
+            matching->taken[whole - system->utterances] = true;
+        }
+    }
+    pool_free(&names.pool);
+    return status;
+}
+
+static vl_status find_all_copies(const struct corpus *original, const struct corpus *system,
+                                 const struct matching *matching)
+{
+    find_copies(original, system, matching);
+    size_t lacking = 0;
+    for (size_t i = 0; i < original->count; i++)
+        lacking += lacks_copy(original, matching, i);
+    int recording = attribute_index(&original->attributes, "recording");
+    if (lacking > 0 && recording != NO_ATTRIBUTE)
+        TRY(find_whole_copies(original, system, recording, matching));
+    return lacking > 0 ? find_whole_copies(original, system, NO_ATTRIBUTE, matching) : VL_OK;
+}
+
+/* ---- Lining them up ---- */
+
 static vl_status note_surplus(const struct corpus *system, const bool *taken,
                               struct problems *problems)
 {
@@ -109,11 +179,6 @@ static vl_status line_up(const struct corpus *original, const struct corpus *sys
         copy->text = source->text;
         copy->wordless = source->wordless;
         copy->values = source->values;
-        /* A system keeps the channels, or writes the one that it was given. */
-        if (source->segment.channel > 0 &&
-            (copy->segment.channel == 0 || copy->segment.mono_will_do))
-            copy->segment.channel = source->segment.channel;
-        copy->segment.mono_will_do = true;
         if (!found && !source->bad)
             TRY(utterance_problem(system, copy, problems, PROBLEM_ERROR,
                                   "'%s' is missing from %s: nothing there has its id, its path or "
@@ -204,10 +269,10 @@ vl_status corpus_match(const struct corpus *original, struct corpus *system,
     struct utterance *lined_up = calloc(original->count + 1, sizeof *lined_up);
     vl_status status = FAIL_MEMORY();
     if (lined_up && matching.original_names && matching.copy_names && matching.copies &&
-        matching.taken) {
-        find_copies(original, system, &matching);
+        matching.taken)
+        status = find_all_copies(original, system, &matching);
+    if (status == VL_OK)
         status = line_up(original, system, &matching, lined_up, problems);
-    }
     pool_free(&scratch);
     if (status != VL_OK) {
         free(lined_up);
@@ -219,5 +284,5 @@ vl_status corpus_match(const struct corpus *original, struct corpus *system,
     system->attributes = original->attributes;
     status = refuse_originals(&scratch, original, system);
     pool_free(&scratch);
-    return status;
+    return status == VL_OK ? cut_like_originals(original, system, problems) : status;
 }

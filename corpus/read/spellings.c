@@ -81,6 +81,13 @@ struct speaker_keys speaker_keys(struct pool *pool, const char *speaker)
     return (struct speaker_keys){loose ? strict : NULL, loose};
 }
 
+bool is_stock_name(struct speaker_keys keys)
+{
+    return keys.loose &&
+           fnmatch("@(?(speaker|spkr|spk|s)@([0-9]|[a-d])|agent|caller|customer|client)",
+                   keys.loose, FNM_EXTMATCH) == 0;
+}
+
 /* ---- Choosing among spellings ---- */
 
 struct spelling {
@@ -226,7 +233,9 @@ static vl_status key_value(struct pool *pool, struct pool *scratch, const char *
     if (!folded ||
         !(spelling->text = fit_for_group(pool, usual_spelling(name, spelling->text, folded))))
         return VL_ERROR_MEMORY;
-    spelling->key = spelling->family = loosen(fold(scratch, spelling->text));
+    bool is_id = strcmp(name, "recording") == 0; /* it may name a file */
+    spelling->key = spelling->family =
+        is_id ? spelling->text : loosen(fold(scratch, spelling->text));
     return spelling->key ? VL_OK : VL_ERROR_MEMORY;
 }
 

@@ -15,6 +15,9 @@ struct speaker_keys {
 
 struct speaker_keys speaker_keys(struct pool *pool, const char *speaker);
 
+/* Such as SPEAKER_00, spk1, 2, A or agent. */
+bool is_stock_name(struct speaker_keys keys);
+
 /* What unify_speakers came across: one example of each, or NULL. */
 struct speaker_spellings {
     const char *unknown;   /* a word for a missing value */

@@ -35,7 +35,7 @@ test_files_are_named_by_stem_or_else_by_path() {
     same "$(ids z.wav a/x.wav)" 'z x'
     same "$(ids z.wav a/x.wav b/x.wav)" 'z a/x.wav b/x.wav'
     same "$(ids .)" 'a/x b/x.flac b/x.wav z'
-    exits 1 "duplicate id 'z.wav'" stats z.wav z.wav
+    same "$(ids z.wav z.wav)" z
 }
 
 test_output_files() {

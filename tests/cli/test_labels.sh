@@ -173,3 +173,18 @@ test_the_originals_never_pass_for_a_system_s_files() {
     exits 1 "its copy of 's1/2' is system/s1/2.wav, the same file as the original 's2/1'" \
         "${audit[@]}" --system s=system --skip-bad -o out
 }
+
+test_eval_reads_utt2spk_by_the_same_rules() {
+    printf '%s\n' 'a b 0.9 target' 'a c 0.1 nontarget' 'c d 0.8 target' 'd b 0.2 nontarget' >scores
+    printf '%s\n' 'a p225' 'b P225' 'c 7' 'd 7.0' >utt2spk
+    same "$(voxleak eval scores --utt2spk utt2spk --json | jq .speakers)" 2
+    sed -i 's/ 7.*/ nan/' utt2spk
+    exits 1 "'c' has no speaker, as 'nan' means none" voxleak eval scores --utt2spk utt2spk
+}
+
+test_a_back_end_is_fitted_on_strangers_however_they_are_spelt() {
+    voices v 2 2
+    voxleak anonymise -q v --alpha 0.8 -o system
+    clip others/S2/1.wav 5
+    exits 1 "speaker S2 is also in v" voxleak audit --original v --system s=system --fit s=others -m fbank-stats -o out
+}

@@ -98,7 +98,7 @@ TEST(common_accent_has_a_data_root)
 
 TEST(a_kaldi_folder_is_joined_by_id)
 {
-    put("k/wav.scp", "r1 sph2pipe -f wav /r1.sph |\nr2 sph2pipe -f wav -c 2 /r2.sph |\n");
+    put("k/wav.scp", "r1 sph2pipe -f wav /r1.sph |\nr2 sph2pipe -f wav -t 1:2 /r2.sph |\n");
     put("k/segments", "a r1 1.5 -1\nb r2 0 1\nc r3 0 1\nd r1 0 1\n");
     put("k/utt2spk", "a s \r\nb s\nc s\ne s\n");
     put("k/text", "a HELLO  THERE\n");
