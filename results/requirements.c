@@ -130,6 +130,11 @@ static struct ruling rule_on(const struct requirement *requirement, const struct
         ruling.objection = objection_to(results, figure, requirement->threshold);
     if (ruling.decision == DECISION_MET && figure->metric == METRIC_WAR && !ruling.objection.cause)
         ruling.objection = pattern_objection(results, figure);
+    if (ruling.decision == DECISION_MET && !ruling.objection.cause && results->has_ungrouped &&
+        is_eer(requirement->quantity) && is_one_group(figure->group))
+        ruling.objection = (struct objection){
+            "Some speakers are in no group, and they may be the least protected.",
+            "Give each one value of every attribute in --by, such as 'undisclosed'."};
     if (ruling.objection.cause)
         ruling.decision = DECISION_UNDECIDED;
     return ruling;

@@ -22,6 +22,7 @@ struct results {
     struct sentences warnings, not_tested;
     struct sentences overruled; /* what the user has chosen to disregard */
     size_t uncorrected;         /* the latest differences */
+    bool has_ungrouped;         /* some speaker is in no group of an attribute */
 };
 
 /* What figures about one subject share: no value yet, and the status that so many speakers earn. */

@@ -93,6 +93,7 @@ static void warn_of_labels(struct results *results, const struct dossier *dossie
     size_t speakers = cohort->speaker.count;
     for (size_t d = 0; d < dossier->settings->attribute_count; d++) {
         const struct labels *groups = &dossier->divisions[d].labels;
+        results->has_ungrouped |= groups->starts[groups->count] < speakers;
         if (groups->starts[groups->count] < speakers)
             add_warning(
                 results,

@@ -88,7 +88,9 @@ static vl_status read_one(struct audit *audit, size_t m)
     TRY(find_start(dossier, &start));
     TRY(vl_model_open(start, VL_FP32, &dossier->models[m]));
 
-    TRY(corpus_read(model->training_corpus, audit->reading, audit->problems, corpus));
+    struct corpus_options reading = *audit->reading;
+    reading.is_system = true;
+    TRY(corpus_read(model->training_corpus, &reading, audit->problems, corpus));
     TRY(require_speakers(audit, corpus));
     TRY(require_strangers(audit, corpus, "an attacker must be trained"));
     ANNOUNCE(audit, "checking %s/train", system);

@@ -96,6 +96,11 @@ test_a_withheld_value_does_not_hide_its_speakers_from_a_rule() {
     { made_up_embeddings 50 2 north && made_up_embeddings 0.3 2 withheld; } >s.tsv
     exits 3 "" audit --embeddings s:x=s.tsv --level s=fixed --by region --require 'group-eer>=20%'
     holds stdout 'region=(*)'
+    sed -i 's/[*]/NA/' m.tsv
+    exits 4 "" audit --embeddings s:x=s.tsv --level s=fixed --by region --require 'group-eer>=20%'
+    holds stdout "Some speakers are in no group"
+    sed -i /NA/d m.tsv
+    exits 0 "" audit --embeddings s:x=s.tsv --level s=fixed --by region --require 'group-eer>=20%'
 }
 
 test_a_table_that_disagrees_with_the_corpus_is_named() {
