@@ -19,7 +19,9 @@ bool model_gives(const struct dossier *dossier, size_t model, enum output_kind k
 
 const char *predicted_attribute(const struct dossier *dossier, size_t model)
 {
-    const char *stated = dossier->settings->models[model].attribute;
+    const vl_model *open = dossier->models[model];
+    const char *stated =
+        open ? model_info(open)->attribute : dossier->settings->models[model].attribute;
     return stated ? stated : "accent";
 }
 

@@ -99,6 +99,19 @@ test_a_classifier_states_what_it_predicts() {
     same "$(predicts speakers)" null
 }
 
+test_an_audit_takes_only_a_classifier_of_accents_for_one() {
+    # shellcheck source=tests/cli/corpus.sh
+    . "$ROOT/tests/cli/corpus.sh"
+    voices in 4 2
+    awk 'BEGIN { print "utt,path,speaker,accent"; for (i = 0; i < 8; i++) { s = 1 + i % 4
+        print i ",in/s" s "/" 1 + int(i / 4) ".wav,s" s "," (s % 2 ? "us" : "england") } }' >corpus.csv
+    voxleak convert -q "$FIXTURES/families/wav2vec2-labels-sum" -o accents
+    voxleak convert -q "$FIXTURES/families/wav2vec2-labels-sum" --predicts language -o languages
+    exits 0 "languages is not run" voxleak audit --original corpus.csv -m fbank-stats -m ./accents \
+        -m ./languages -o out
+    same "$(awk -F, '$5 == "accent-id" { print $2 }' out/results.csv | sort -u | xargs)" accents
+}
+
 test_what_cannot_run_is_named() {
     while IFS=';' read -r folder file script message; do
         rm -rf source && cp -r "$FIXTURES/families/$folder" source
