@@ -1,9 +1,10 @@
-/* Transcripts and labels under a header. Such a table often holds the truth as well. */
+/* Transcripts and labels under a header, or in JSON. Such a table often holds the truth as well. */
 #include "corpus/extract/text_reader.h"
 
 #include "base/lines.h"
 #include "corpus/extract/headings.h"
 #include "corpus/extract/ids.h"
+#include "corpus/read/records.h"
 
 #include <string.h>
 
@@ -249,27 +250,76 @@ static vl_status check_spaced(const struct text_reader *reader, const struct tab
     return VL_OK;
 }
 
-static vl_status read_table(const struct text_reader *reader, const struct header *header)
+static vl_status use_table(const struct text_reader *reader, const struct table *table,
+                           bool is_spaced)
 {
-    struct table table;
-    TRY(table_read(reader->pool, reader->path, header->names, &table));
-    TRY(texts_make_room(reader, table.row_count));
-    reader->texts->count = table.row_count;
-    for (size_t i = 0; i < table.row_count; i++)
-        reader->texts->lines[i] = table.rows[i].line;
+    TRY(texts_make_room(reader, table->row_count));
+    if (table->row_count == 0)
+        return VL_OK;
+    if (table->column_count < 2)
+        return FAIL(VL_ERROR_FORMAT, "%s: each row needs an id and a %s", reader->path,
+                    KINDS[reader->kind].noun);
+    reader->texts->count = table->row_count;
+    for (size_t i = 0; i < table->row_count; i++)
+        reader->texts->lines[i] = table->rows[i].line;
     enum role roles[MAX_COLUMNS] = {0};
-    for (int column = 0; column < table.column_count; column++)
-        roles[column] = role_of(reader->kind, &table, column);
+    for (int column = 0; column < table->column_count; column++)
+        roles[column] = role_of(reader->kind, table, column);
     int chosen;
-    TRY(choose_ids(reader, &table, roles));
-    TRY(choose_output(reader, &table, roles, &chosen));
-    return header->separator == ' ' ? check_spaced(reader, &table, roles, chosen) : VL_OK;
+    TRY(choose_ids(reader, table, roles));
+    TRY(choose_output(reader, table, roles, &chosen));
+    return is_spaced ? check_spaced(reader, table, roles, chosen) : VL_OK;
+}
+
+/* ---- JSON, whose keys are the header ---- */
+
+struct record_reader {
+    enum text_kind kind;
+    struct table_maker maker;
+};
+
+/* An output that was passed over would leave the truth in its place. */
+static vl_status add_record(void *user, json_t *record, const char *id, size_t line)
+{
+    struct record_reader *reader = user;
+    if (id)
+        TRY(maker_set(&reader->maker, "utt", id));
+    for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at)) {
+        char key[256];
+        snprintf(key, sizeof key, "%s", json_object_iter_key(at));
+        const char *name = column_name(key);
+        const json_t *value = json_object_iter_value(at);
+        if ((json_is_array(value) || json_is_object(value)) &&
+            role_named(reader->kind, name) == ROLE_OUTPUT)
+            return FAIL(VL_ERROR_FORMAT, "its %s is a list or an object; give one text", name);
+        TRY(json_is_null(value) ? maker_set(&reader->maker, name, "")
+                                : maker_set_json(&reader->maker, name, value));
+    }
+    return maker_end_row(&reader->maker, line);
+}
+
+static bool begins_json(const char *line)
+{
+    line += strspn(line, " \t");
+    return *line == '{' || (*line == '[' && strchr("{]", line[1 + strspn(line + 1, " \t")]));
+}
+
+static vl_status read_json(const struct text_reader *reader, struct table *table)
+{
+    struct record_reader records = {.kind = reader->kind};
+    TRY(maker_start(&records.maker, reader->pool, reader->path, table));
+    TRY(json_records_read(reader->path, add_record, &records));
+    return table->row_count > 0 ? maker_finish(&records.maker) : VL_OK;
 }
 
 vl_status text_table_read(const struct text_reader *reader, bool *has_header)
 {
+    struct table table;
     struct header header = {0};
-    TRY(find_header(reader, &header));
-    *has_header = header.score > 0;
-    return *has_header ? read_table(reader, &header) : VL_OK;
+    bool is_json = reader->sample_count > 0 && begins_json(reader->sample[0]);
+    TRY(is_json ? read_json(reader, &table) : find_header(reader, &header));
+    if (header.score > 0)
+        TRY(table_read(reader->pool, reader->path, header.names, &table));
+    *has_header = is_json || header.score > 0;
+    return *has_header ? use_table(reader, &table, header.separator == ' ') : VL_OK;
 }

@@ -1,5 +1,5 @@
-/* Transcripts and predicted labels that another program wrote: a table with a header, or lines of
- * an id and its text, as in Kaldi. */
+/* Transcripts and predicted labels that another program wrote: a table with a header, JSON records,
+ * or lines of an id and its text, as in Kaldi. */
 #ifndef CORPUS_EXTRACT_TEXTS_H
 #define CORPUS_EXTRACT_TEXTS_H
 

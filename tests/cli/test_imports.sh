@@ -88,6 +88,19 @@ test_the_truth_is_not_taken_for_the_output() {
     exits 1 '3 columns, and no header' imported predictions
 }
 
+test_json_records_are_a_table() {
+    corpus
+    table '' '{"audio_filepath": "/a/@.wav", "duration": 2.5, "text": "'"$SAID"'", "pred_text": "'"$HEARD"'"}'
+    wer_is 0.333333
+    cp file nemo
+    jq -s 'map({key: .audio_filepath, value: {hyp: .pred_text}}) | from_entries' nemo >file && wer_is 0.333333
+    jq -c '.pred_text = null' nemo >file && wer_is 1
+    jq -c '.pred_text |= [.]' nemo >file
+    exits 1 'file:1: its pred_text is a list' imported transcripts
+    each '{"id": "@", "label": "Zone 1", "probability": 0.6, "probabilities": {"Zone 1": 0.6}}' | jq -s . >file
+    war_is 0.5
+}
+
 test_the_wrong_file_is_noticed() {
     corpus
     table id,text,hyp "@,$SAID,"
