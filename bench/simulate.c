@@ -123,11 +123,13 @@ static double flagged(size_t audits, struct experiment experiment)
     return share;
 }
 
-/* Identical groups are flagged at most 6% of the time. */
+/* Identical groups are flagged at most 6% of the time. That is near their 5%, so it takes twice
+ * the audits. */
 static bool check_gaps(size_t audits)
 {
     static const size_t SIZES[][MAX_GROUPS] = {
         {5, 5}, {10, 10}, {20, 20}, {10, 30}, {10, 10, 10, 10}};
+    audits *= 2;
     struct experiment identical = {.first = everyone_at(0.1)};
     identical.others = identical.first;
     bool sound = true;

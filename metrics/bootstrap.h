@@ -86,6 +86,11 @@ size_t strongest_eer(const struct estimate *estimates, size_t count);
  * interval does. */
 struct interval interval_of_pick(const struct estimate *estimates, size_t count, size_t picked);
 
+/* The same for the highest of some rates, such as UARs, which no attacker can turn round. To fall
+ * below `chance` is bad luck, so it brings the upper end no lower. */
+struct interval interval_of_highest(const struct estimate *estimates, size_t count, size_t picked,
+                                    double chance);
+
 /* ---- Differences ---- */
 
 struct paired_difference {

@@ -132,9 +132,9 @@ static vl_status test_information(struct pool *pool, const struct votes *votes, 
     return VL_OK;
 }
 
-vl_status measure_classification(struct pool *pool, const struct bootstrap *bootstrap,
-                                 const struct prediction *predictions, size_t count, size_t classes,
-                                 uint64_t seed, struct classification *result)
+vl_status measure_recalls(struct pool *pool, const struct bootstrap *bootstrap,
+                          const struct prediction *predictions, size_t count, size_t classes,
+                          struct classification *result)
 {
     *result =
         (struct classification){.confusion = pool_alloc(pool, classes, classes * sizeof(size_t)),
@@ -152,6 +152,15 @@ vl_status measure_classification(struct pool *pool, const struct bootstrap *boot
         result->chance += share * result->classes[c].predicted_share;
         result->majority = fmax(result->majority, share);
     }
-    TRY(average_recalls(pool, bootstrap, &votes, result));
+    return average_recalls(pool, bootstrap, &votes, result);
+}
+
+vl_status measure_classification(struct pool *pool, const struct bootstrap *bootstrap,
+                                 const struct prediction *predictions, size_t count, size_t classes,
+                                 uint64_t seed, struct classification *result)
+{
+    struct votes votes = {.speakers = bootstrap->speakers, .classes = classes};
+    TRY(measure_recalls(pool, bootstrap, predictions, count, classes, result));
+    TRY(count_votes(pool, predictions, count, &votes));
     return test_information(pool, &votes, seed, result);
 }

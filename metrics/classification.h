@@ -28,6 +28,12 @@ struct classification {
     double information_p;     /* the share of such shuffles that reach it */
 };
 
+/* All but the mutual information. Its test holds only for a classifier that never saw the labels.
+ */
+vl_status measure_recalls(struct pool *pool, const struct bootstrap *bootstrap,
+                          const struct prediction *predictions, size_t count, size_t classes,
+                          struct classification *result);
+
 vl_status measure_classification(struct pool *pool, const struct bootstrap *bootstrap,
                                  const struct prediction *predictions, size_t count, size_t classes,
                                  uint64_t seed, struct classification *result);

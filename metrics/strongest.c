@@ -28,71 +28,105 @@ size_t strongest_eer(const struct estimate *estimates, size_t count)
     return strongest;
 }
 
-/* Here a lower rate is a stronger attacker, so one above a half stands for 1 less itself. */
-static double oriented(const struct estimate *estimate, double rate)
+/* The attackers, of whom `best` looks the strongest. */
+struct rivals {
+    const struct estimate *items, *best;
+    size_t count;
+    bool are_eers;
+};
+
+/* Here a lower rate is a stronger attacker. So a rate of hits stands for 1 less itself, and so does
+ * an EER above a half. */
+static bool is_mirrored(struct rivals rivals, const struct estimate *estimate)
 {
-    return estimate->value > 0.5 ? 1 - rate : rate;
+    return !rivals.are_eers || estimate->value > 0.5;
 }
 
-static struct interval oriented_interval(const struct estimate *estimate, struct interval interval)
+/* How far a rate of `rival` falls behind one of the best. */
+static double lag(struct rivals rivals, const struct estimate *rival, double own, double of_best)
 {
-    return estimate->value > 0.5 ? mirror_interval(interval) : interval;
+    return (is_mirrored(rivals, rival) ? 1 - own : own) -
+           (is_mirrored(rivals, rivals.best) ? 1 - of_best : of_best);
 }
 
 /* `scratch` has room for the replicates. */
-static bool contends(const struct estimate *rival, const struct estimate *best, double *scratch)
+static bool contends(struct rivals rivals, const struct estimate *rival, double *scratch)
 {
+    const struct estimate *best = rivals.best;
     for (size_t r = 0; r < best->count; r++)
-        scratch[r] = oriented(rival, rival->replicates[r]) - oriented(best, best->replicates[r]);
-    return oriented(rival, rival->value) - oriented(best, best->value) <=
+        scratch[r] = lag(rivals, rival, rival->replicates[r], best->replicates[r]);
+    return lag(rivals, rival, rival->value, best->value) <=
            student_critical(SCREENING_TAILS, best->speakers - 1) *
                deviation_of(scratch, best->count);
 }
 
 /* The tails at which the intervals of all the contenders hold together 95% of the time. It lies
  * between one estimate's and Bonferroni's, as the replicates move together or apart. */
-static double joint_tails(const struct estimate *estimates, size_t count, size_t picked)
+static double joint_tails(struct rivals rivals)
 {
-    size_t replicates = estimates[picked].count, contenders = 0;
+    size_t replicates = rivals.best->count, contenders = 0;
     double *largest = calloc(2 * replicates, sizeof *largest);
     if (!largest)
-        return TAILS / (double)count;
-    for (size_t i = 0; i < count; i++) {
-        double error = standard_error(&estimates[i]);
-        if (error == 0 || !contends(&estimates[i], &estimates[picked], largest + replicates))
+        return TAILS / (double)rivals.count;
+    for (const struct estimate *own = rivals.items; own < rivals.items + rivals.count; own++) {
+        double error = standard_error(own), mean = mean_of(own->replicates, replicates);
+        if (error == 0 || !contends(rivals, own, largest + replicates))
             continue;
         contenders++;
-        double mean = mean_of(estimates[i].replicates, replicates);
         for (size_t r = 0; r < replicates; r++)
-            largest[r] = fmax(largest[r], fabs(estimates[i].replicates[r] - mean) / error);
+            largest[r] = fmax(largest[r], fabs(own->replicates[r] - mean) / error);
     }
     double tails = 2 * normal_cdf(-quantile_of(largest, replicates, 1 - TAILS));
     free(largest);
     return contenders > 1 ? fmax(fmin(tails, TAILS), TAILS / (double)contenders) : TAILS;
 }
 
-/* However alike the speakers who were heard, a share of all speakers may be recognised every time,
- * and have been missed. This is the EER with the largest such share: under 40% up to 9 speakers. */
-static double eer_with_missed_speakers(size_t speakers)
+/* The rate that some attacker is at or below, after mirroring. */
+static double near_end(struct rivals rivals)
 {
-    double hidden = fixed_exp(fixed_log(TAILS / 2) / (double)speakers); /* the share of the rest */
-    return hidden / (1 + hidden);
+    double tails = joint_tails(rivals), end = 1;
+    for (const struct estimate *own = rivals.items; own < rivals.items + rivals.count; own++) {
+        struct interval widened = interval_with_tails(own, tails);
+        end = fmin(end, is_mirrored(rivals, own) ? 1 - widened.low : widened.high);
+    }
+    return end;
+}
+
+/* However alike the speakers who were heard, a share of all speakers may be recognised every time,
+ * and have been missed. This is the least share that the rest can then be. */
+static double least_hidden_share(size_t speakers)
+{
+    return fixed_exp(fixed_log(TAILS / 2) / (double)speakers);
 }
 
 struct interval interval_of_pick(const struct estimate *estimates, size_t count, size_t picked)
 {
-    struct interval result = interval_of(&estimates[picked]);
-    result.low = eer_with_missed_speakers(estimates[picked].speakers);
+    struct rivals rivals = {estimates, &estimates[picked], count, .are_eers = true};
+    struct interval result = interval_of(rivals.best);
+    double hidden = least_hidden_share(rivals.best->speakers);
+    result.low = hidden / (1 + hidden); /* under 40% up to 9 speakers */
     for (size_t i = 0; i < count; i++) {
         struct interval own = interval_of(&estimates[i]);
         if (isnan(own.low))
             return (struct interval){NAN, NAN, result.undefined};
         result.low = fmin(result.low, fmin(own.low, 1 - own.high));
     }
-    result.high = 1 - result.low;
-    double tails = joint_tails(estimates, count, picked);
-    for (const struct estimate *rival = estimates; rival < estimates + count; rival++)
-        result.high =
-            fmin(result.high, oriented_interval(rival, interval_with_tails(rival, tails)).high);
-    return oriented_interval(&estimates[picked], result);
+    result.high = fmin(1 - result.low, near_end(rivals));
+    return is_mirrored(rivals, rivals.best) ? mirror_interval(result) : result;
+}
+
+struct interval interval_of_highest(const struct estimate *estimates, size_t count, size_t picked,
+                                    double chance)
+{
+    struct rivals rivals = {estimates, &estimates[picked], count, .are_eers = false};
+    struct interval result = interval_of(rivals.best);
+    result.high = 1 - (1 - chance) * least_hidden_share(rivals.best->speakers);
+    for (size_t i = 0; i < count; i++) {
+        double high = interval_of(&estimates[i]).high + fmax(chance - estimates[i].value, 0);
+        if (isnan(high))
+            return (struct interval){NAN, NAN, result.undefined};
+        result.high = fmax(result.high, fmin(high, 1));
+    }
+    result.low = 1 - near_end(rivals);
+    return result;
 }

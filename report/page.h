@@ -79,6 +79,8 @@ void add_layers(struct page *page);
 void add_verification(struct page *page, enum task task);
 void add_exposure(struct page *page);
 void add_classification(struct page *page, enum task task);
+void add_inference(struct page *page);
+void add_inference_verdicts(struct page *page, json_t *view, const char *system);
 void add_groups(struct page *page);
 void add_recognition(struct page *page);
 void add_run_record(struct page *page);

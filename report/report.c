@@ -121,6 +121,7 @@ static vl_status write_pages(struct page *page)
     for (enum task task = 1; task < TASK_COUNT; task++)
         if (tasks[task].kind == OUTPUT_PREDICTIONS)
             add_classification(page, task);
+    add_inference(page);
     add_recognition(page);
     add_run_record(page);
 

@@ -88,6 +88,7 @@ static void add_system(struct page *page, const struct standing *own, size_t pla
         if (tasks[task].kind == OUTPUT_PREDICTIONS &&
             ANY(page->sheets[SHEET_VERDICTS], .task = task))
             page_append(page, view, "class_verdicts", verdict_view(page, system, task));
+    add_inference_verdicts(page, view, system);
     page_set(page, view, "anonymised", json_boolean(!same(system, ORIGINAL_SYSTEM)));
     page_set(page, view, "measured", json_boolean(attack != &no_figure));
     page_set(page, view, "rank1",

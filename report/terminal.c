@@ -108,8 +108,22 @@ static vl_status show_words(struct view *view, enum task task)
     return VL_OK;
 }
 
+static vl_status show_inference(struct view *view, enum task task)
+{
+    FOR_EACH(row, WHERE(view->all, .task = task, .metric = METRIC_UAR)) {
+        double chance = FIRST(view->all, SUBJECT(*row), .metric = METRIC_CHANCE)->value;
+        put(view, system_and_model(view, row),
+            say(view->store, "%s (chance %.1f)", row->group->attributes[0], 100 * chance), "", row,
+            FORM_INTERVAL);
+    }
+    return show(view, "Inferring attributes: UAR (%). Lower means less of the attribute is left.",
+                "");
+}
+
 static vl_status show_task(struct view *view, enum task task)
 {
+    if (task == TASK_ATTRIBUTE)
+        return show_inference(view, task);
     if (tasks[task].kind != OUTPUT_EMBEDDINGS)
         return tasks[task].kind == OUTPUT_PREDICTIONS ? show_classification(view, task)
                                                       : show_words(view, task);
@@ -179,9 +193,17 @@ static vl_status show_group_verdicts(struct view *view, struct figures rows)
                 "verdicts.csv gives the cause of each that is inconclusive.");
 }
 
+static const char *task_name(struct view *view, const struct figure *row)
+{
+    return row->task == TASK_ATTRIBUTE ? say(view->store, "inferring %s", attribute_in(row))
+                                       : tasks[row->task].name;
+}
+
 static void print_verdicts(struct view *view, struct figures rows)
 {
     FOR_EACH(row, rows) {
+        if (!is_task_verdict(row))
+            continue;
         const struct attacker_info *by = &attackers[row->attacker];
         const char *evidence =
             isnan(row->value)
@@ -189,12 +211,14 @@ static void print_verdicts(struct view *view, struct figures rows)
                 : say(view->store, ". %s %s by %s, %s%s%s",
                       row->metric == METRIC_UAR ? "UAR" : "EER", with_interval(view->store, row),
                       row->model, scenarios[row->scenario].name, row->scenario ? ", " : "",
-                      by->label ? by->label : by->name);
+                      row->task == TASK_ATTRIBUTE ? "fitted classifier"
+                      : by->label                 ? by->label
+                                                  : by->name);
         print_item(view,
                    "Verdicts, by the strongest attacker tried. They are a lower bound on the risk: "
                    "a better one may exist.\n",
                    row == rows.items[0],
-                   say(view->store, "%s, %s: %s%s", row->system, tasks[row->task].name,
+                   say(view->store, "%s, %s: %s%s", row->system, task_name(view, row),
                        verdicts[row->verdict].name, evidence));
         print_objection(view, row->reason, row->remedy);
     }
@@ -224,7 +248,7 @@ vl_status print_tables(FILE *stream, struct report *report)
     for (size_t i = 0; i < json_array_size(untested); i++)
         print_item(view, "Not tested\n", i == 0, json_string_value(json_array_get(untested, i)));
     fputs(json_array_size(untested) ? "\n" : "", stream);
-    print_verdicts(view, WHERE(results->sheets[SHEET_VERDICTS], .group = &everyone));
+    print_verdicts(view, results->sheets[SHEET_VERDICTS]);
     print_rules(view, json_object_get(run, "requirements"));
     fputc('\n', stream);
     return view->store->failed ? FAIL_MEMORY() : VL_OK;

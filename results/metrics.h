@@ -61,6 +61,7 @@ enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER }; /* for an anonymise
     /* Classification */                                                                           \
     X(WAR, "war", "WAR, %", RATE, LOWER)                                                           \
     X(UAR, "uar", "UAR, %", RATE, LOWER)                                                           \
+    X(UAR_STRONGEST, "uar_strongest", "Strongest, %", RATE, LOWER)                                 \
     X(WAR_DIFFERENCE, "war_difference", "Difference", POINTS, LOWER)                               \
     X(CHANCE, "chance", "Chance, %", RATE, NEITHER)                                                \
     X(MAJORITY, "majority", "Largest class, %", RATE, NEITHER)                                     \

@@ -1,6 +1,7 @@
 #include "results/requirements.h"
 
 #include "base/lines.h"
+#include "base/table.h"
 #include "metrics/gaps.h"
 
 #include <strings.h>
@@ -20,6 +21,7 @@ static const struct quantity quantities[] = {
     {"group-eer", {.task = TASK_SPEAKER, .metric = METRIC_EER}, true},
     {"rank1", {.task = TASK_SPEAKER, .metric = METRIC_RANK1}, false},
     {"war", {.task = TASK_ACCENT_ID, .metric = METRIC_WAR}, false},
+    {"inferred", {.task = TASK_ATTRIBUTE, .metric = METRIC_UAR_STRONGEST}, false},
     {"wer", {.task = TASK_ASR, .metric = METRIC_WER}, false},
     {"group-wer", {.task = TASK_ASR, .metric = METRIC_WER}, true},
     {"wer-increase",
@@ -70,22 +72,34 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
                     text);
     *sign = '\0';
     name = trim(name);
+    size_t stem = strlen("inferred");
+    if (strncasecmp(name, "inferred", stem) == 0 && (name[stem] == '-' || !name[stem])) {
+        requirement->attribute = name[stem] ? column_name(name + stem + 1) : "";
+        name[stem] = '\0';
+    }
     for (size_t i = 0; i < COUNT_OF(quantities); i++)
         if (strcasecmp(quantities[i].name, name) == 0 && is_eer(&quantities[i]) == at_least)
             requirement->quantity = &quantities[i];
     if (!requirement->quantity)
-        return FAIL(
-            VL_ERROR_ARGUMENT,
-            "--require '%s': eer, accent-eer and group-eer go with >=, and rank1, war, wer, "
-            "group-wer, wer-increase and their like for cer with <=",
-            text);
+        return FAIL(VL_ERROR_ARGUMENT,
+                    "--require '%s': eer, accent-eer and group-eer go with >=, and rank1, war, "
+                    "inferred, inferred-ATTRIBUTE, "
+                    "wer, "
+                    "group-wer, wer-increase and their like for cer with <=",
+                    text);
     return VL_OK;
 }
 
-static bool covers(const struct quantity *quantity, const char *system, const struct figure *figure)
+static bool covers(const struct requirement *requirement, const char *system,
+                   const struct figure *figure)
 {
-    return figure_matches(figure, &quantity->like) && same(figure->system, system) &&
-           (quantity->of_groups ? is_one_group(figure->group) : figure->group == &everyone);
+    const struct quantity *quantity = requirement->quantity;
+    if (!figure_matches(figure, &quantity->like) || !same(figure->system, system))
+        return false;
+    if (requirement->attribute)
+        return !*requirement->attribute ||
+               same(requirement->attribute, figure->group->attributes[0]);
+    return quantity->of_groups ? is_one_group(figure->group) : figure->group == &everyone;
 }
 
 /* How far a figure's interval lies on the right side of the threshold, at its worst and best. An
@@ -145,7 +159,7 @@ vl_status judge(struct pool *pool, const struct requirement *requirement, const 
 {
     struct ruling worst = {requirement, system, &no_figure, .decision = DECISION_UNDECIDED};
     FOR_EACH(figure, results->sheets[SHEET_RESULTS]) {
-        if (!covers(requirement->quantity, system, figure))
+        if (!covers(requirement, system, figure))
             continue;
         struct ruling ruling = rule_on(requirement, figure, results);
         if (worst.figure == &no_figure || ruling.decision > worst.decision ||

@@ -9,6 +9,7 @@ struct requirement {
     const char *text;   /* as typed */
     const char *system; /* NULL for each anonymised one */
     const struct quantity *quantity;
+    const char *attribute; /* for a rule on inference: which, or "" for every one; else NULL */
     double threshold;
 };
 

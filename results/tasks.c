@@ -13,6 +13,7 @@ const struct task_info tasks[TASK_COUNT] = {
     [TASK_ACCENT] = {"accent", "Accent verification", OUTPUT_EMBEDDINGS, .attribute = "accent"},
     [TASK_ACCENT_ID] = {"accent-id", "Accent identification", OUTPUT_PREDICTIONS, "accent",
                         .section = "identification", .menu = "Accent labels", .article = "an"},
+    [TASK_ATTRIBUTE] = {"attribute", "Inferring attributes", OUTPUT_EMBEDDINGS, .attribute = ""},
     [TASK_ASR] = {"asr", "Word error rate", OUTPUT_TRANSCRIPTS, .attribute = "text"}};
 
 const struct text_unit_info text_units[TEXT_UNITS] = {

@@ -14,12 +14,20 @@ extern const struct kind_info {
     const char *no_model, *no_output; /* two such reasons */
 } kinds[OUTPUT_KINDS];
 
-enum task { NO_TASK, TASK_SPEAKER, TASK_ACCENT, TASK_ACCENT_ID, TASK_ASR, TASK_COUNT };
+enum task {
+    NO_TASK,
+    TASK_SPEAKER,
+    TASK_ACCENT,
+    TASK_ACCENT_ID,
+    TASK_ATTRIBUTE,
+    TASK_ASR,
+    TASK_COUNT
+};
 
 extern const struct task_info {
     const char *name, *title; /* in results.csv, and for people */
     enum output_kind kind;
-    const char *attribute; /* the corpus's column that holds the truth */
+    const char *attribute; /* the corpus's column that holds the truth; "" if groups name it */
 
     /* A classification's wording on the page. */
     const char *section, *menu, *article;

@@ -41,8 +41,11 @@ static bool has_attacked(struct figures own, const char *model)
 
 const struct figure *control_of(struct figures all, const struct figure *figure)
 {
-    struct figures alike = WHERE(all, .task = figure->task, .group = figure->group,
-                                 .metric = is_eer(figure) ? METRIC_EER : figure->metric);
+    enum metric metric = is_eer(figure)                           ? METRIC_EER
+                         : figure->metric == METRIC_UAR_STRONGEST ? METRIC_UAR
+                                                                  : figure->metric;
+    struct figures alike =
+        WHERE(all, .task = figure->task, .group = figure->group, .metric = metric);
     struct figures own = WHERE(alike, .system = figure->system);
     const struct figure *best = &no_figure;
     /* A fusion of the originals may hold models that never met this system. */
@@ -183,6 +186,14 @@ static void judge_verification(struct results *results, struct figures own,
     add_verdict(results, row, line_up_objection(results, &row));
 }
 
+/* What the interval of a rate of hits shows, beside its `chance`. */
+static enum verdict verdict_of_hits(const struct figure *row)
+{
+    return row->low > row->chance                   ? VERDICT_RECOGNISED
+           : row->high <= row->chance + CHANCE_BAND ? VERDICT_NOT_RECOGNISED
+                                                    : VERDICT_INCONCLUSIVE;
+}
+
 /* The classifiers' best UAR, or best excess of one class's recall. Bonferroni's correction allows
  * for the pick, and the interval reaches as high as any of theirs does. */
 static void judge_classification(struct results *results, struct figures own,
@@ -214,13 +225,26 @@ static void judge_classification(struct results *results, struct figures own,
     FOR_EACH(test, tests)
         p = fmin(p, test->p * (double)tests.count);
     bool informative = p < SIGNIFICANCE / 2;
-    row.verdict = row.low > row.chance || (informative && of_all) ? VERDICT_RECOGNISED
-                  : row.high <= row.chance + CHANCE_BAND          ? VERDICT_NOT_RECOGNISED
-                                                                  : VERDICT_INCONCLUSIVE;
+    row.verdict = informative && of_all ? VERDICT_RECOGNISED : verdict_of_hits(&row);
     struct objection other = {
         "It is seldom named, but the labels that are given do depend on the true class.",
         "See in confusion.csv whether it is mostly given one other label."};
     add_verdict(results, row, informative ? other : (struct objection){0});
+}
+
+/* One verdict for each attribute that could be inferred of any system. */
+static void judge_inference(struct results *results, struct figures own)
+{
+    FOR_EACH(best, WHERE(own, .metric = METRIC_UAR_STRONGEST)) {
+        struct figure row = *best;
+        row.metric = METRIC_UAR;
+        row.chance = FIRST(results->sheets[SHEET_RESULTS], .task = row.task, .group = row.group,
+                           .metric = METRIC_CHANCE)
+                         ->value;
+        row.verdict = verdict_of_hits(&row);
+        if (!isnan(row.chance))
+            add_verdict(results, row, (struct objection){0});
+    }
 }
 
 /* The speaker task has a verdict even if it was not computed: it is what an audit is asked. */
@@ -233,7 +257,9 @@ void add_verdicts(struct results *results, const char *system)
         if (kind == OUTPUT_TRANSCRIPTS ||
             (task != TASK_SPEAKER && !has_values(WHERE(all, .task = task))))
             continue;
-        if (own.count == 0) {
+        if (task == TASK_ATTRIBUTE) {
+            judge_inference(results, own);
+        } else if (own.count == 0) {
             struct figure row =
                 basis_of((struct figure){system, .task = task, .group = &everyone}, 0, 0);
             row.reason = kinds[kind].no_model;

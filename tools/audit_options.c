@@ -19,7 +19,7 @@ enum {
 /* As typed. */
 struct method_flags {
     const char *pairs, *impostors, *backend, *eer, *words;
-    struct string_list by, excluded, aliases, requirements;
+    struct string_list by, inferred, excluded, aliases, requirements;
     long variations, benchmark_speakers, folds, train_epochs, replicates, seed;
 };
 
@@ -63,6 +63,9 @@ static vl_status parse_trials(struct pool *pool, const struct method_flags *flag
                         &choice));
         *(choice == 0 ? &settings->rules.exclude_recording : &settings->rules.exclude_text) = true;
     }
+    TRY(split_words(pool, &flags->inferred, &words));
+    settings->inferred = words.items;
+    settings->inferred_count = words.count;
     TRY(split_words(pool, &flags->by, &words));
     settings->attributes = words.items;
     settings->attribute_count = words.count;
@@ -123,6 +126,8 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
         {"output", 'o', "DIR", "where the results and the report go", .text = &output->folder},
         {"tables", 0, NULL, "print every table before the answer", .on = &output->tables},
         {"by", 0, "A,B", "groups: each attribute, and their intersection", .list = &method->by},
+        {"infer", 0, "A,B", "attributes to infer from the embeddings, besides those of --by",
+         .list = &method->inferred},
         {"speakers", 0, "TABLE", "more attributes of the speakers",
          .text = &settings->speaker_table},
         {"require", 0, "RULE", "such as 'eer>=30%': exit 3 if missed, 4 if undecided",

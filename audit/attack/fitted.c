@@ -147,7 +147,8 @@ static vl_status gather_vectors(struct pool *pool, const struct sides *sides,
 static vl_status run_fits(struct pool *pool, const struct sides *sides, struct fitting *fitting)
 {
     TRY(gather_vectors(pool, sides, fitting));
-    TRY(deal_folds(pool, fitting->attempt->dossier, &fitting->cohort->accent, &fitting->folds));
+    TRY(deal_folds(pool, fitting->attempt->dossier, &fitting->cohort->accent, &fitting->cohort->sex,
+                   &fitting->folds));
     size_t folds = fitting->others ? 2 : fitting->settings->folds, count = 0;
     struct fit *fits = POOL_NEW(pool, struct fit, folds * folds);
     if (!fits)

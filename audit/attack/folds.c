@@ -5,21 +5,21 @@
 #include <stdlib.h>
 
 struct seat {
-    uint32_t class, sex, lot, speaker;
+    uint32_t first, second, lot, speaker;
 };
 
-static int by_seat(const void *first, const void *second)
+static int by_seat(const void *x, const void *y)
 {
-    const struct seat *a = first, *b = second;
-    if (a->class != b->class)
-        return a->class < b->class ? -1 : 1;
-    if (a->sex != b->sex)
-        return a->sex < b->sex ? -1 : 1;
+    const struct seat *a = x, *b = y;
+    if (a->first != b->first)
+        return a->first < b->first ? -1 : 1;
+    if (a->second != b->second)
+        return a->second < b->second ? -1 : 1;
     return (a->lot > b->lot) - (a->lot < b->lot);
 }
 
 vl_status deal_folds(struct pool *pool, const struct dossier *dossier, const struct labels *first,
-                     struct folds *folds)
+                     const struct labels *second, struct folds *folds)
 {
     size_t speakers = dossier->cohort.speaker.count;
     struct seat *seats = POOL_NEW(pool, struct seat, speakers);
@@ -31,7 +31,7 @@ vl_status deal_folds(struct pool *pool, const struct dossier *dossier, const str
         lots[s] = s;
     shuffle(lots, speakers, seed_of(dossier, STREAM_FOLDS));
     for (uint32_t s = 0; s < speakers; s++)
-        seats[s] = (struct seat){first->of[s], dossier->cohort.sex.of[s], lots[s], s};
+        seats[s] = (struct seat){first->of[s], second ? second->of[s] : 0, lots[s], s};
     qsort(seats, speakers, sizeof *seats, by_seat);
     for (size_t i = 0; i < speakers; i++)
         folds->of[seats[i].speaker] = i % folds->count;

@@ -10,9 +10,10 @@ struct folds {
     uint32_t *of; /* [speakers] */
 };
 
-/* At random, but with each class of `first`, and each sex within it, spread evenly. */
+/* At random, but with each class of `first` spread evenly, and within it each of `second`, which
+ * may be NULL. */
 vl_status deal_folds(struct pool *pool, const struct dossier *dossier, const struct labels *first,
-                     struct folds *folds);
+                     const struct labels *second, struct folds *folds);
 
 /* The two folds that a fit holds out, with a < b. */
 struct fold_pair {

@@ -160,7 +160,8 @@ static vl_status score(struct pool *scratch, struct attempt *attempt)
             (struct source){card, mean_of(card->scores[DESIGN_MAIN], design->count),
                             deviation > 0 ? 1 / deviation : 0};
     }
-    TRY(deal_folds(scratch, attempt->dossier, &fusion.cohort->accent, &fusion.folds));
+    TRY(deal_folds(scratch, attempt->dossier, &fusion.cohort->accent, &fusion.cohort->sex,
+                   &fusion.folds));
     size_t cells = (size_t)fusion.folds.count * fusion.folds.count, size = fusion.count + 1;
     TRY(vectors_new(scratch, 2 * cells, size * size, &fusion.moments));
     TRY(vectors_new(scratch, cells, fusion.count, &fusion.weights));

@@ -41,6 +41,8 @@ struct dossier {
     struct cohort cohort;
     struct division *divisions;
     size_t division_count;
+    const char **inferred; /* the attributes to infer, as the corpus names them */
+    size_t inferred_count;
     struct trial_plan plans[TRAIT_COUNT];
     struct bootstrap bootstrap;
     struct list_losses losses;

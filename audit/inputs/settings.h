@@ -65,6 +65,8 @@ struct settings {
     struct requirement *requirements;
     const char **attributes; /* to group by */
     size_t system_count, model_count, import_count, alias_count, requirement_count, attribute_count;
+    const char **inferred; /* further attributes to infer */
+    size_t inferred_count;
     const char *speaker_table; /* or NULL */
 
     enum pairs pairs;

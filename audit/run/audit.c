@@ -70,9 +70,10 @@ static vl_status measure(struct audit *audit)
     static task_runner *const runners[OUTPUT_KINDS] = {run_verification, run_classification,
                                                        run_recognition};
     for (enum task task = 1; task < TASK_COUNT; task++) {
-        if (tasks[task].kind == OUTPUT_EMBEDDINGS) /* the others take no time */
+        task_runner *run = task == TASK_ATTRIBUTE ? run_inference : runners[tasks[task].kind];
+        if (run == run_verification) /* the others take little time */
             ANNOUNCE(audit, "%s verification", tasks[task].name);
-        TRY(runners[tasks[task].kind](&audit->dossier, task, &audit->findings));
+        TRY(run(&audit->dossier, task, &audit->findings));
     }
     add_caveats(audit);
     TRY(audit_judge(audit));

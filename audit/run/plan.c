@@ -4,9 +4,9 @@
 #include "audit/tasks/accent_names.h"
 #include "base/random.h"
 
-static vl_status unknown_attribute(const struct corpus *corpus, const char *name)
+static vl_status unknown_attribute(const struct corpus *corpus, const char *flag, const char *name)
 {
-    set_message("--by %s: %s has no such attribute; add a column or --speakers TABLE. It has:",
+    set_message("%s %s: %s has no such attribute; add a column or --speakers TABLE. It has:", flag,
                 name, corpus->name);
     for (size_t i = 0; i < corpus->attributes.count; i++)
         set_message("%s %s", vl_last_error(), corpus->attributes.names[i]);
@@ -26,7 +26,7 @@ static vl_status make_divisions(struct dossier *dossier)
     for (size_t a = 0; a < count; a++) {
         int attribute = attribute_index(&cohort->corpus->attributes, typed[a]);
         if (attribute == NO_ATTRIBUTE)
-            return unknown_attribute(cohort->corpus, typed[a]);
+            return unknown_attribute(cohort->corpus, "--by", typed[a]);
         names[a] = cohort->corpus->attributes.names[attribute];
         for (size_t earlier = 0; earlier < a; earlier++)
             if (names[earlier] == names[a])
@@ -36,6 +36,40 @@ static vl_status make_divisions(struct dossier *dossier)
     }
     return divide_speakers(&dossier->plan_pool, names, count, values, speakers, &dossier->divisions,
                            &dossier->division_count);
+}
+
+static vl_status add_inferred(struct dossier *dossier, const char *flag, const char *typed)
+{
+    const struct corpus *corpus = dossier->cohort.corpus;
+    int attribute = attribute_index(&corpus->attributes, typed);
+    if (attribute == NO_ATTRIBUTE)
+        return unknown_attribute(corpus, flag, typed);
+    const char *name = corpus->attributes.names[attribute];
+    for (size_t i = 0; i < dossier->inferred_count; i++)
+        if (dossier->inferred[i] == name)
+            return VL_OK;
+    return POOL_APPEND(&dossier->plan_pool, dossier->inferred, dossier->inferred_count, name);
+}
+
+/* Whatever is grouped by, asked for, or bounded by a rule. */
+static vl_status choose_inferred(struct dossier *dossier)
+{
+    const struct settings *settings = dossier->settings;
+    const struct requirement *rules = settings->requirements;
+    dossier->inferred = NULL;
+    dossier->inferred_count = 0;
+    for (size_t i = 0; i < settings->attribute_count; i++)
+        TRY(add_inferred(dossier, "--by", settings->attributes[i]));
+    for (size_t i = 0; i < settings->inferred_count; i++)
+        TRY(add_inferred(dossier, "--infer", settings->inferred[i]));
+    for (size_t i = 0; i < settings->requirement_count; i++)
+        if (rules[i].attribute && *rules[i].attribute)
+            TRY(add_inferred(dossier, "--require on", rules[i].attribute));
+    for (size_t i = 0; i < settings->requirement_count; i++)
+        if (rules[i].attribute && dossier->inferred_count == 0)
+            return FAIL(VL_ERROR_ARGUMENT,
+                        "--require '%s' needs an attribute: give --by or --infer", rules[i].text);
+    return VL_OK;
 }
 
 /* Drawing within a small stratum would hide its speakers' variation. */
@@ -236,6 +270,7 @@ vl_status audit_plan(struct dossier *dossier)
     if (dossier->cohort.count == 0)
         return FAIL(VL_ERROR_FORMAT, "%s: no utterance is left to audit", original->name);
     TRY(make_divisions(dossier));
+    TRY(choose_inferred(dossier));
     TRY(check_rules(&dossier->cohort, &settings->rules));
     TRY(check_aliases(&dossier->plan_pool, settings, &dossier->cohort.accent));
 

@@ -22,7 +22,7 @@ struct findings {
 
 typedef vl_status task_runner(const struct dossier *dossier, enum task task,
                               struct findings *findings);
-task_runner run_verification, run_classification, run_recognition;
+task_runner run_verification, run_classification, run_recognition, run_inference;
 
 /* ---- What the runners share ---- */
 

@@ -88,7 +88,7 @@ builds_balanced_benchmarks() {
 shows_them() {
     local name
     for name in det-sex-leaky-tuned-retrained det-sex-and-accent-leaky-tuned-retrained bias-accent-timbre-opaque-leaky \
-        variations-accent-leaky-tuned-retrained confusion-opaque-accents wer-sex-leaky strongest-speaker; do
+        variations-accent-leaky-fusion-weighted-fusion confusion-opaque-accents wer-sex-leaky strongest-speaker; do
         holds out/figures/$name.svg "</svg>"
     done
         same "$(grep -c '>[fm]</text>' out/figures/bias-sex-fusion-opaque-leaky.svg)" 2
@@ -115,7 +115,7 @@ test_every_figure_matches_the_planted_truth() {
     shows_them
 
     holds tables "Accent verification EER"
-    grep -qE "^leaky .* $(printf %.2f "$(cell out/results.csv $RETRAINED,all,eer,)e2")\$" tables
+    grep -qE "^leaky .* $(printf %.2f "$(cell out/results.csv $RETRAINED,all,eer,)e2")( |\$)" tables
     grep -qE '^opaque \(accents\) +7.92 +7.92 +7.69 +1.00 +85.00 ' tables
 }
 

@@ -131,6 +131,15 @@ TEST(few_speakers_cannot_show_that_none_is_exposed)
     assert_true(interval_of_pick(&ten, 1, 0).low > 0.4);
 }
 
+TEST(a_rate_of_hits_gains_nothing_from_falling_below_chance)
+{
+    struct estimate uars[] = {attacker(MOST, 0.3, 0.3, 1), attacker(MOST, 0.6, 0.01, 2)};
+    struct interval unlucky = interval_of(&uars[0]), good = interval_of(&uars[1]);
+    assert_near(interval_of_highest(uars, 1, 0, 0.5).high, unlucky.high + 0.2, 1e-9);
+    assert_near(interval_of_highest(uars, 2, 1, 0.5).high, good.high, 1e-12);
+    assert_near(interval_of_highest(uars, 2, 1, 0.5).low, good.low, 1e-12); /* 30% is not 70% */
+}
+
 /* t / sqrt(n) is 0.4680 at 20 speakers, and half of that between 72 and 73. */
 TEST(halving_a_margin_takes_about_four_times_the_speakers)
 {
@@ -154,6 +163,7 @@ int main(void)
         cmocka_unit_test(picking_widens_only_the_end_towards_chance),
         cmocka_unit_test(a_weaker_but_noisier_attacker_must_be_bounded_too),
         cmocka_unit_test(few_speakers_cannot_show_that_none_is_exposed),
+        cmocka_unit_test(a_rate_of_hits_gains_nothing_from_falling_below_chance),
         cmocka_unit_test(halving_a_margin_takes_about_four_times_the_speakers),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
