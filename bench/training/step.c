@@ -57,7 +57,7 @@ int main(int argc, char **argv)
     for (size_t step = 1; fgets(line, sizeof line, stdin); step++) {
         double start = clock_seconds(), loss;
         check(learner_step(&learner, &pass, &crops, recipe_update(&recipe, step, step), &loss));
-        printf("%f %zu\n", clock_seconds() - start, pass.peak);
+        printf("%f\n", clock_seconds() - start);
         fflush(stdout);
     }
     pass_free(&pass);

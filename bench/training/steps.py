@@ -50,7 +50,7 @@ def contest(model: str, options: argparse.Namespace) -> list[tuple[float, float]
             time.sleep(PAUSE)
             worker.stdin.write(b"\n")
             worker.stdin.flush()
-            ours = float(worker.stdout.readline().split()[0])
+            ours = float(worker.stdout.readline())
             time.sleep(PAUSE)
             rounds.append((ours, theirs()))
     return rounds[1:]

@@ -124,6 +124,17 @@ def follow(model, recipe, features, speakers):
     return {"losses": torch.tensor(losses), "embeddings": model.eval().net(features[0]).detach()}
 
 
+def compare_precisions(model, recipe, features, speakers):
+    """The run in float64, and how far PyTorch's own float32 drifts from it: in the losses, and in
+    the embeddings. Adam magnifies the rounding of small gradients, so wide networks drift far."""
+    exact = follow(copy.deepcopy(model), recipe, features, speakers)
+    rough = follow(copy.deepcopy(model).float(), recipe, features.float(), speakers)
+    losses = (rough["losses"] - exact["losses"]).abs() / exact["losses"][0]
+    embeddings = exact["embeddings"]
+    offsets = (rough["embeddings"] - embeddings).abs().amax(-1) / embeddings.abs().amax(-1)
+    return exact | {"drift": torch.tensor([losses.max(), offsets.max()])}
+
+
 def write(folder, sizes, bands, crops, frames, classes):
     torch.manual_seed(1)
     features = 10 * torch.randn(BATCHES, crops, frames, bands).double()
@@ -155,9 +166,8 @@ def write(folder, sizes, bands, crops, frames, classes):
         "start": in_our_layout(unstored),
         "gradient": in_our_layout({name: p.grad for name, p in first.named_parameters()}),
     }
-    groups |= {
-        name: follow(copy.deepcopy(model), run, features, speakers) for name, run in RUNS.items()
-    }
+    for name, recipe in RUNS.items():
+        groups[name] = compare_precisions(model, recipe, features, speakers)
     tensors = {
         f"{group}/{name}": values.float().contiguous()
         for group, members in groups.items()

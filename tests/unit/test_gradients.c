@@ -177,10 +177,11 @@ static void follow(const char *name, struct recipe recipe)
         worst_embedding =
             fmax(worst_embedding,
                  relative_error(row_of(ours, crop), theirs + crop * ours.columns, ours.columns, 0));
-    print_message("%s: losses are off by %.1e, and the trained embeddings by %.1e\n", name,
-                  worst_loss, worst_embedding);
-    assert_near(worst_loss, 0, 1e-4);
-    assert_near(worst_embedding, 0, 1e-3);
+    const float *drift = expected(name, "drift", 2); /* of PyTorch in float32 */
+    print_message("%s: losses are off by %.1e (PyTorch: %.1e), trained embeddings by %.1e (%.1e)\n",
+                  name, worst_loss, drift[0], worst_embedding, drift[1]);
+    assert_near(worst_loss, 0, fmax(1e-4, 5 * drift[0]));
+    assert_near(worst_embedding, 0, fmax(1e-4, 5 * drift[1]));
     end(&run);
 }
 
