@@ -1,4 +1,4 @@
-/* A copy of a model whose weights may be changed, and then saved as a converted file. */
+/* A copy of an ECAPA model whose weights may be changed, and then saved as a converted file. */
 #ifndef MODELS_DRAFT_H
 #define MODELS_DRAFT_H
 
@@ -13,7 +13,10 @@ struct draft {
     struct pool pool;
 };
 
-/* The model is no probe. Close the draft whether or not this succeeds. */
+bool can_be_drafted(const vl_model *model);
+
+/* A classifier's head is left out, as it would not fit the new weights. Close the draft whether or
+ * not this succeeds. */
 vl_status draft_open(const vl_model *model, struct draft *draft);
 void draft_close(struct draft *draft);
 

@@ -130,6 +130,7 @@ static void init_tdnn(struct learner *learner, struct live_tdnn *live, const str
     init_norm(learner, &live->norm, layer->norm, name, layer->conv.outputs);
     live->taps = layer->conv.taps;
     live->dilation = layer->dilation;
+    live->is_leaky = layer->is_leaky;
     live->unfolds = live->taps > 1;
 }
 

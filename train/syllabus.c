@@ -39,7 +39,8 @@ void shuffle_lessons(struct lessons lessons, uint64_t seed, struct lesson *order
 
 static size_t crops_in(const struct utterance *utterance, const struct recipe *recipe)
 {
-    size_t whole = (size_t)lrint(utterance->seconds * MODEL_RATE) / recipe->crop_samples;
+    double seconds = utterance->speech_only ? utterance->speech_seconds : utterance->seconds;
+    size_t whole = (size_t)lrint(seconds * MODEL_RATE) / recipe->crop_samples;
     return max_size(whole, recipe->uses_short);
 }
 

@@ -31,9 +31,9 @@ struct course {
 
 vl_status require_trainable(const vl_model *model)
 {
-    if (!ecapa_of(&model->network) || model->network.label_count > 0)
+    if (!can_be_drafted(model))
         return FAIL(VL_ERROR_ARGUMENT,
-                    "%s cannot be trained: only an ECAPA speaker model can, such as "
+                    "%s cannot be trained: only an ECAPA model can, such as "
                     "ecapa-voxceleb or e-vpc",
                     model->info.name);
     if (ecapa_of(&model->network)->first.is_leaky)

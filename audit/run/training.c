@@ -13,18 +13,20 @@
 /* With less, the attacker is far from what an adversary would have. */
 enum { LEAST_SPEAKERS = 50, LEAST_MINUTES = 60 };
 
-/* The first pretrained model that can be trained. */
+/* The first pretrained speaker model that can be trained. */
 static vl_status find_start(const struct dossier *dossier, const char **source)
 {
     for (size_t m = 0; m < dossier->settings->model_count; m++) {
         const struct audit_model *model = &dossier->settings->models[m];
         *source = model->source;
         if (model->source && model->retrained_for == ORIGINAL &&
+            vl_model_label_count(dossier->models[m]) == 0 &&
             require_trainable(dossier->models[m]) == VL_OK)
             return VL_OK;
     }
-    return FAIL(VL_ERROR_ARGUMENT,
-                "--train starts from an ECAPA model; give one with -m, such as ecapa-voxceleb");
+    return FAIL(
+        VL_ERROR_ARGUMENT,
+        "--train starts from an ECAPA speaker model; give one with -m, such as ecapa-voxceleb");
 }
 
 /* Renamed speakers get past require_strangers, but their audio does not get past this. */

@@ -87,15 +87,22 @@ static void propagate(struct matrix dy, struct matrix x, const struct backflow *
     }
 }
 
+/* From the function's value. */
+INLINE vec slope_at(enum function function, vec y)
+{
+    if (function == TANH)
+        return vec_fma(-y, y, vec_set(1));
+    if (function == SIGMOID)
+        return y * (1.0F - y);
+    return vec_if_less(vec_set(0), y, vec_set(1), vec_set(function == LEAKY_RELU ? 0.01F : 0));
+}
+
 static void through_function(enum function function, struct matrix y, struct matrix gradient)
 {
     for (size_t row = 0; row < y.rows; row++) {
         for (size_t c = 0; c < y.columns; c += LANES) {
             struct span at = {c, y.columns - c};
-            vec value = load_span(row_of(y, row), at);
-            vec slope = function == RELU   ? vec_if_less(vec_set(0), value, vec_set(1), vec_set(0))
-                        : function == TANH ? vec_fma(-value, value, vec_set(1))
-                                           : value * (1.0F - value);
+            vec slope = slope_at(function, load_span(row_of(y, row), at));
             store_span(row_of(gradient, row), at,
                        vec_flush(slope * load_span(row_of(gradient, row), at)));
         }

@@ -127,7 +127,7 @@ struct kernels {
     void (*propagate)(struct matrix dy, struct matrix x, const struct backflow *flow,
                       struct matrix dx);
 
-    /* The gradient at y = function(x) becomes that at x, for RELU, TANH or SIGMOID. */
+    /* The gradient at y = function(x) becomes that at x, for a ReLU, TANH or SIGMOID. */
     void (*through_function)(enum function function, struct matrix y, struct matrix gradient);
 
     /* From the moments of x under `weights`, the softmax of some logits, back to dx. The weights

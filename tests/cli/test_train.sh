@@ -41,6 +41,16 @@ test_it_tunes_a_file_of_the_first_release_and_shows_how_that_goes() {
     voxleak embed -q -m again --precision int8 in >/dev/null
 }
 
+test_a_classifier_trains_as_its_speaker_model_does() {
+    voices in 2 2
+    voxleak convert -q "$FIXTURES/families/ecapa-accents" -o accents >/dev/null
+    voxleak convert -q "$FIXTURES/families/ecapa-accents" --as ecapa-voxceleb -o bare >/dev/null
+    voxleak train -q in --from accents -o first
+    voxleak train -q in --from bare -o second
+    same "$(voxleak embed -q -m first in)" "$(voxleak embed -q -m second in)"
+    exits 2 "is not a classifier" voxleak classify -m first in
+}
+
 test_bad_input_is_a_clear_error() {
     start
     tiny asr
@@ -170,7 +180,7 @@ test_an_audit_refuses_to_train_on_what_it_tests() {
     cp -r b2/s1 renamed/a
     cp -r b2/s2 renamed/b
     exits 1 "the audio of 'a/1' is also in b2" voxleak audit "${given[@]}" -m start --train b2=renamed
-    exits 2 "starts from an ECAPA model" voxleak audit "${given[@]}" -m fbank-stats --train b2=renamed
+    exits 2 "starts from an ECAPA speaker model" voxleak audit "${given[@]}" -m fbank-stats --train b2=renamed
     exits 2 "every shard would train" voxleak audit "${given[@]}" -m start --train b2=renamed --shard 1/2
     exits 2 "goes with --train" voxleak audit "${given[@]}" -m start --train-epochs 3
     exits 2 "already has a model called" voxleak audit "${given[@]}" -m start --train b2=a --train b2=b

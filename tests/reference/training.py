@@ -135,6 +135,12 @@ def compare_precisions(model, recipe, features, speakers):
     return exact | {"drift": torch.tensor([losses.max(), offsets.max()])}
 
 
+def gradients(model, features, speakers):
+    model = copy.deepcopy(model)
+    model(features, speakers).backward()
+    return in_our_layout({name: p.grad for name, p in model.named_parameters()})
+
+
 def write(folder, sizes, bands, crops, frames, classes):
     torch.manual_seed(1)
     features = 10 * torch.randn(BATCHES, crops, frames, bands).double()
@@ -158,14 +164,16 @@ def write(folder, sizes, bands, crops, frames, classes):
     settings = seeded.HYPERPARAMS.replace("n_mels: 80", f"n_mels: {bands}")
     (folder / "hyperparams.yaml").write_text(settings + arguments)
 
-    first = copy.deepcopy(model)
-    first(features[0], speakers[0]).backward()
     unstored = {n: v for n, v in start.items() if v.dim() and ("norm." in n or "classifier" in n)}
     groups = {
         "batches": {"features": features, "speakers": speakers, "classes": torch.tensor([classes])},
         "start": in_our_layout(unstored),
-        "gradient": in_our_layout({name: p.grad for name, p in first.named_parameters()}),
+        "gradient": gradients(model, features[0], speakers[0]),
     }
+    if sizes is TINY:
+        leaky = Attacker(bands, classes, sizes | {"activation": torch.nn.LeakyReLU}).double()
+        leaky.load_state_dict(start)
+        groups["leaky"] = gradients(leaky, features[0], speakers[0])
     for name, recipe in RUNS.items():
         groups[name] = compare_precisions(model, recipe, features, speakers)
     tensors = {

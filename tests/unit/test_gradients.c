@@ -106,21 +106,19 @@ static double relative_error(const float *actual, const float *wanted, size_t co
     return error / floor;
 }
 
-TEST(every_gradient_is_pytorchs)
+static void compare_gradients(struct trial_run *run, const char *group)
 {
-    struct trial_run run;
     double loss, worst = 0;
     size_t compared = 0, stored = 0;
-    begin(&run, LEARNED);
-    assert_ok(learner_step(&run.learner, &run.pass, batch(&run, 0),
+    assert_ok(learner_step(&run->learner, &run->pass, batch(run, 0),
                            (struct update){1, .max_norm = INFINITY}, &loss));
-    const struct parameters *all = &run.learner.parameters;
+    const struct parameters *all = &run->learner.parameters;
     for (const struct parameter *item = all->items; item < all->items + all->count; item++) {
         if (!item->gradient)
             continue;
         /* A softmax ignores its logits' bias, so that gradient is rounding error alone. */
         double floor = strcmp(item->name, "asp.conv.conv.bias") == 0 ? 1 : 1e-30;
-        double error = relative_error(item->gradient, expected("gradient", item->name, item->count),
+        double error = relative_error(item->gradient, expected(group, item->name, item->count),
                                       item->count, floor);
         if (error > 1e-4)
             fail_msg("the gradient of %s is off by %g", item->name, error);
@@ -128,9 +126,30 @@ TEST(every_gradient_is_pytorchs)
         compared++;
     }
     for (size_t i = 0; i < oracle.tensors.count; i++)
-        stored += strncmp(oracle.tensors.items[i].name, "gradient/", strlen("gradient/")) == 0;
+        stored += strncmp(oracle.tensors.items[i].name, group, strlen(group)) == 0;
     assert_int_equal(compared, stored);
-    print_message("the worst of %zu gradients is off by %.1e\n", compared, worst);
+    print_message("%s: the worst of %zu is off by %.1e\n", group, compared, worst);
+}
+
+TEST(every_gradient_is_pytorchs)
+{
+    struct trial_run run;
+    begin(&run, LEARNED);
+    compare_gradients(&run, "gradient");
+    end(&run);
+}
+
+TEST(so_it_is_with_leaky_activations)
+{
+    if (!find("leaky", "fc.conv.bias")) /* only the tiny network has them */
+        skip();
+    struct trial_run run;
+    begin(&run, LEARNED);
+    struct learner *net = &run.learner;
+    net->first.is_leaky = net->mfa.is_leaky = true;
+    for (size_t i = 0; i < net->block_count; i++)
+        net->blocks[i].tdnn1.is_leaky = net->blocks[i].tdnn2.is_leaky = true;
+    compare_gradients(&run, "leaky");
     end(&run);
 }
 
@@ -207,6 +226,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_gradient_is_pytorchs),
+        cmocka_unit_test(so_it_is_with_leaky_activations),
         cmocka_unit_test(a_step_has_the_same_bits_on_every_isa_and_thread_count),
         cmocka_unit_test(the_challenges_steps_follow_pytorchs),
         cmocka_unit_test(a_fine_tunes_steps_follow_pytorchs),

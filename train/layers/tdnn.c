@@ -62,13 +62,16 @@ void tdnn_forward(const struct step *step, struct live_tdnn *layer, struct matri
         run_tasks(step->pass, CONVOLUTION, step->crops, unfold_crop, &job);
         x = job.unfolded;
     }
-    norm_forward(step, &layer->norm, dense_forward(step, &layer->conv, x, RELU), IDENTITY, y);
+    x = dense_forward(step, &layer->conv, x, layer->is_leaky ? LEAKY_RELU : RELU);
+    norm_forward(step, &layer->norm, x, IDENTITY, y);
 }
 
 void tdnn_backward(const struct step *step, const struct live_tdnn *layer, struct matrix dy,
                    enum arrival arrival, struct matrix dx)
 {
-    norm_backward(step, &layer->norm, true, dy);
+    norm_backward(step, &layer->norm, !layer->is_leaky, dy);
+    if (layer->is_leaky)
+        function_backward(step, LEAKY_RELU, layer->norm.x, dy);
     if (!layer->unfolds || !dx.data) {
         dense_backward(step, &layer->conv, dy, arrival, dx);
         return;

@@ -9,7 +9,8 @@ struct live_tdnn {
     struct dense conv;
     struct live_norm norm;
     size_t taps, dilation;
-    bool unfolds; /* it keeps a copy of its input, with each frame's taps side by side */
+    bool is_leaky; /* its ReLU */
+    bool unfolds;  /* it keeps a copy of its input, with each frame's taps side by side */
 };
 
 struct live_block {
