@@ -86,24 +86,35 @@ static bool is_found(struct time_column column)
     return column.index != NO_COLUMN;
 }
 
-/* SpeechBrain's `start` and `stop` count samples, and others' count seconds. */
-static bool counts_samples(const struct timing *timing)
+/* SpeechBrain's `start` and `stop` count samples, and others' count seconds. Fractions settle it,
+ * and so does the duration that SpeechBrain always writes; otherwise the guess is told. */
+static vl_status find_stop_unit(struct timing *timing, struct problems *problems)
 {
     const struct table *table = timing->table;
     if (timing->start.index != table_column(table, "start") || !is_found(timing->end) ||
         timing->end.index != table_column(table, "stop"))
-        return false;
+        return VL_OK;
     double longest = 0;
     for (const struct row *row = table->rows; row < table->rows + table->row_count; row++) {
         double start, stop;
+        if (strchr(row->cells[timing->end.index], ':')) /* a clock */
+            return VL_OK;
         if (!parse_number(row->cells[timing->start.index], &start) ||
             !parse_number(row->cells[timing->end.index], &stop))
             continue;
         if (start != floor(start) || stop != floor(stop))
-            return false;
+            return VL_OK;
         longest = fmax(longest, stop - start);
     }
-    return longest >= FEWEST_SAMPLES || longest == 0;
+    bool in_samples = longest >= FEWEST_SAMPLES || longest == 0;
+    timing->start.unit = timing->end.unit = in_samples ? UNIT_SAMPLES : UNIT_SECONDS;
+    if (in_samples && table_column(table, "duration|length") != NO_COLUMN)
+        return VL_OK;
+    return problems_add(problems, PROBLEM_NOTICE,
+                        "%s: start and stop are taken for %s; to state the unit, end their "
+                        "headings in _s, _ms or _sample",
+                        table->path,
+                        in_samples ? "samples, as SpeechBrain writes them" : "seconds");
 }
 
 static vl_status find_times(struct timing *timing, struct problems *problems)
@@ -129,15 +140,7 @@ static vl_status find_times(struct timing *timing, struct problems *problems)
             "duration; if the files are already cut, rename it",
             table->path,
             table->names[is_found(timing->start) ? timing->start.index : timing->end.index]);
-    if (!counts_samples(timing))
-        return VL_OK;
-    timing->start.unit = timing->end.unit = UNIT_SAMPLES;
-    if (table_column(table, "duration|length") != NO_COLUMN)
-        return VL_OK;
-    return problems_add(problems, PROBLEM_NOTICE,
-                        "%s: start and stop are taken for samples, as SpeechBrain writes them; "
-                        "for other units name them start_s and stop_s, or start_ms and stop_ms",
-                        table->path);
+    return find_stop_unit(timing, problems);
 }
 
 static vl_status warn_of_unused(const struct timing *timing, struct problems *problems)

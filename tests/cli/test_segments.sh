@@ -42,6 +42,7 @@ segment_start,dur|0,0.5|0.5,0.75
 start_ms,end_ms|0,500|500,1250
 start_sample,end_sample|0,8000|8000,20000
 start,stop|0,0.5|0.5,1.25
+start,stop|0:00,0:00.5|0:00.5,0:01.25
 duration,start,stop|1.25,0,8000|1.25,8000,8000
 END
 }
@@ -54,6 +55,8 @@ test_samples_are_counted_at_the_file_s_own_rate() {
     list start,stop 0,22050 22050,55125 fast.flac
     exits 0 "start and stop are taken for samples" stats m.csv
     cut -f2- stdout | cmp - expected
+    list start,stop 0,1.000 0,1.000
+    exits 0 "start and stop are taken for seconds" stats m.csv
 }
 
 test_a_column_of_times_is_never_passed_over() {
