@@ -104,3 +104,16 @@ test_an_audit_that_does_not_finish_changes_nothing() {
     exits 1 'cannot write' small_disk 4 "${AUDIT[@]}" "${LEAKY[@]}" -o out
     diff -r before out
 }
+
+test_a_new_report_replaces_only_the_old_report() {
+    "${AUDIT[@]}" "${LEAKY[@]}" --embeddings "twin:x=$RELEASE/in/leaky.timbre.tsv" -o out >/dev/null
+    cp -r out other
+    voxleak report -q out --system leaky >/dev/null
+    same "$(find out -name '*twin*')" ''
+    cmp out/results.csv other/results.csv
+    exits 1 'holds another audit' voxleak report out -o other
+    mkdir mine
+    echo mine >mine/summary.html
+    spares mine/summary.html voxleak report out -o mine
+    only_these_remain
+}

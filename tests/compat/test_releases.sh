@@ -35,6 +35,17 @@ test_the_cache_and_quantised_weights_are_used_as_they_are() {
     each_release check_home
 }
 
+check_audit_folder() {
+    cp -r stored/audit rebuilt
+    voxleak report -q rebuilt >answer
+    holds rebuilt/report.html leaky
+    diff -r -x '*.html' -x figures -x tables -x .voxleak-audit stored/audit rebuilt
+}
+
+test_an_audit_folder_gets_a_new_report() {
+    each_release check_audit_folder
+}
+
 check_client() {
     mkdir library
     build_client "$release" -L"$BUILD" -lvoxleak
