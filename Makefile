@@ -1,6 +1,7 @@
 # make            the program and the libraries, in build/
 # make test       the tests; ONLY=WORD picks test files by name
 # make demo       an audit from start to finish; CORPUS=DIR takes your own speech
+# LIBRARIES=DIR   with any of these, takes the libraries from that prefix
 # make install    into PREFIX, /usr/local by default
 # The other targets are described in the *.mk files under tools/, tests/ and bench/.
 BUILD = build
@@ -13,12 +14,23 @@ VERSION := $(shell sed -n 's/.*define VL_VERSION "\(.*\)"/\1/p' include/voxleak.
 SONAME := libvoxleak.so.$(firstword $(subst ., ,$(VERSION)))
 API := $(shell grep ^VL_API include/voxleak.h | grep -oP '\bvl_\w+(?=\x28)')
 
+# Libraries in a prefix of their own, such as a conda environment. They come before the system's.
+ifdef LIBRARIES
+prefix := $(abspath $(wildcard $(LIBRARIES)))
+$(if $(prefix),,$(error LIBRARIES=$(LIBRARIES) does not exist))
+export PKG_CONFIG_PATH := $(prefix)/lib/pkgconfig$(PKG_CONFIG_PATH:%=:%)
+override CPPFLAGS += -isystem $(prefix)/include
+override LDFLAGS += -L$(prefix)/lib -Wl,-rpath,$(prefix)/lib
+export CPPFLAGS
+endif
+pkg_config = $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' $(PKG_CONFIG) $(1))
+
 # The public API needs the first set; converting, auditing and the commands need the rest too.
 API_PACKAGES := sndfile fftw3 soxr jansson nettle
 PACKAGES := $(API_PACKAGES) yaml-0.1 minizip zlib libutf8proc
 
-PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lcsv -lm
+PACKAGE_CFLAGS := $(call pkg_config,--cflags $(PACKAGES) 2>/dev/null)
+LIBS = $(call pkg_config,--libs $(PACKAGES)) -lcsv -lm
 
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 # The same bits everywhere: a multiply and an add are fused only where the source says so.
@@ -76,7 +88,7 @@ $(BUILD)/libvoxleak.a: $(BUILD)/libvoxleak.o
 
 $(BUILD)/libvoxleak.so: $(BUILD)/libvoxleak.o
 	$(LINK) -shared -Wl,-soname,$(SONAME),--no-undefined $< \
-		$(shell $(PKG_CONFIG) --libs $(API_PACKAGES)) -lm -o $@
+		$(call pkg_config,--libs $(API_PACKAGES)) -lm -o $@
 	ln -sf $(@F) $(@D)/$(SONAME)
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/internal.a

@@ -3,34 +3,62 @@
 #include "weights/tensors.h"
 
 #include <errno.h>
-#include <minizip/unzip.h>
-#include <minizip/zip.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
+
+/* After zlib.h: minizip-ng leaves that out, or takes zlib-ng's. */
+#include <minizip/unzip.h>
+#include <minizip/zip.h>
 
 enum { FLAG_ENCRYPTED = 1, FLAG_UTF8 = 1 << 11 };
 
-/* minizip opens files by name: these two make it use a stream of ours, and leave it open. */
-static void *borrow_stream(void *stream, const void *name, int mode)
+/* minizip opens files by name: these make it use a stream of ours, and leave it open. It takes all
+ * of them, as minizip-ng has no defaults. */
+static void *borrow_stream(void *loan, const void *name, int mode)
 {
     (void)name, (void)mode;
-    return stream;
+    return ((struct stream_loan *)loan)->stream;
 }
 
-static int return_stream(void *opaque, void *stream)
+static unsigned long read_stream(void *loan, void *stream, void *bytes, unsigned long size)
 {
-    (void)opaque, (void)stream;
-    return 0;
+    ((struct stream_loan *)loan)->latest_read = (size_t)ftello(stream);
+    return fread(bytes, 1, size, stream);
 }
 
-static zlib_filefunc64_def stream_functions(FILE *stream)
+static unsigned long write_stream(void *loan, void *stream, const void *bytes, unsigned long size)
 {
-    zlib_filefunc64_def functions;
-    fill_fopen64_filefunc(&functions);
-    functions.zopen64_file = borrow_stream;
-    functions.zclose_file = return_stream;
-    functions.opaque = stream;
-    return functions;
+    (void)loan;
+    return fwrite(bytes, 1, size, stream);
+}
+
+static ZPOS64_T tell_stream(void *loan, void *stream)
+{
+    (void)loan;
+    return (ZPOS64_T)ftello(stream);
+}
+
+static long seek_stream(void *loan, void *stream, ZPOS64_T offset, int origin)
+{
+    (void)loan;
+    int whence = origin == ZLIB_FILEFUNC_SEEK_SET   ? SEEK_SET
+                 : origin == ZLIB_FILEFUNC_SEEK_CUR ? SEEK_CUR
+                                                    : SEEK_END;
+    return fseeko(stream, (off_t)offset, whence);
+}
+
+/* To close it, or to ask for its error. */
+static int check_stream(void *loan, void *stream)
+{
+    (void)loan;
+    return ferror(stream);
+}
+
+static zlib_filefunc64_def stream_functions(struct stream_loan *loan)
+{
+    return (zlib_filefunc64_def){borrow_stream, read_stream,  write_stream, tell_stream,
+                                 seek_stream,   check_stream, check_stream, loan};
 }
 
 bool is_archive(const uint8_t *bytes, size_t size)
@@ -43,8 +71,8 @@ static vl_status damaged(void)
     return FAIL(VL_ERROR_FORMAT, "the zip is damaged or cut short; fetch it again");
 }
 
-static vl_status parse_entry(unzFile zip, struct mapping file, struct pool *pool,
-                             struct archive_entry *entry)
+static vl_status parse_entry(unzFile zip, const struct stream_loan *loan, struct mapping file,
+                             struct pool *pool, struct archive_entry *entry)
 {
     unz_file_info64 info;
     char name[MAX_NAME_LENGTH + 1];
@@ -59,9 +87,11 @@ static vl_status parse_entry(unzFile zip, struct mapping file, struct pool *pool
 
     if (unzOpenCurrentFile2(zip, NULL, NULL, 1) != UNZ_OK)
         return damaged();
-    size_t offset = unzGetCurrentFileZStreamPos64(zip);
+    /* Not every minizip can say where the data begins, so see where it reads the first byte. */
+    bool is_found = info.compressed_size == 0 || unzReadCurrentFile(zip, &(char){0}, 1) == 1;
+    size_t offset = loan->latest_read;
     unzCloseCurrentFile(zip);
-    if (offset > file.size || info.compressed_size > file.size - offset ||
+    if (!is_found || offset > file.size || info.compressed_size > file.size - offset ||
         (!deflated && info.compressed_size != info.uncompressed_size))
         return damaged();
     *entry = (struct archive_entry){pool_strdup(pool, name),
@@ -72,7 +102,8 @@ static vl_status parse_entry(unzFile zip, struct mapping file, struct pool *pool
     return entry->name ? VL_OK : FAIL_MEMORY();
 }
 
-static vl_status parse_entries(unzFile zip, struct mapping file, struct archive *archive)
+static vl_status parse_entries(unzFile zip, const struct stream_loan *loan, struct mapping file,
+                               struct archive *archive)
 {
     unz_global_info64 info;
     if (unzGetGlobalInfo64(zip, &info) != UNZ_OK)
@@ -85,7 +116,7 @@ static vl_status parse_entries(unzFile zip, struct mapping file, struct archive 
             pool_grow(archive->pool, archive->entries, archive->count, sizeof *archive->entries);
         if (!archive->entries)
             return FAIL_MEMORY();
-        TRY(parse_entry(zip, file, archive->pool, &archive->entries[archive->count++]));
+        TRY(parse_entry(zip, loan, file, archive->pool, &archive->entries[archive->count++]));
         latest = unzGetOffset64(zip);
     } while (unzGoToNextFile(zip) == UNZ_OK);
 
@@ -110,9 +141,11 @@ vl_status archive_parse(const uint8_t *bytes, size_t size, struct pool *pool,
     FILE *stream = fmemopen((void *)bytes, size, "rb");
     if (!stream)
         return FAIL_MEMORY();
-    zlib_filefunc64_def functions = stream_functions(stream);
+    struct stream_loan loan = {.stream = stream};
+    zlib_filefunc64_def functions = stream_functions(&loan);
     unzFile zip = unzOpen2_64("", &functions);
-    vl_status status = zip ? parse_entries(zip, (struct mapping){bytes, size}, archive) : damaged();
+    vl_status status =
+        zip ? parse_entries(zip, &loan, (struct mapping){bytes, size}, archive) : damaged();
     unzClose(zip);
     fclose(stream);
     TRY(status);
@@ -171,7 +204,8 @@ static vl_status write_failure(void)
 
 vl_status archive_begin(FILE *stream, struct archive_writer *writer)
 {
-    zlib_filefunc64_def functions = stream_functions(stream);
+    writer->loan.stream = stream;
+    zlib_filefunc64_def functions = stream_functions(&writer->loan);
     writer->zip = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
     return writer->zip ? VL_OK : FAIL_MEMORY();
 }

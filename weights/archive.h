@@ -37,8 +37,15 @@ const struct archive_entry *archive_find(const struct archive *archive, const ch
 vl_status archive_read(struct archive *archive, const struct archive_entry *entry,
                        struct mapping *content);
 
+struct stream_loan {
+    FILE *stream;
+    size_t latest_read; /* where it began */
+};
+
+/* It must not move while it is open. */
 struct archive_writer {
     void *zip;
+    struct stream_loan loan;
 };
 
 /* Writes uncompressed, undated entries to a stream that can seek and that stays the caller's. */

@@ -27,7 +27,7 @@ static struct runner start(const char *name, vl_precision precision, int threads
     return runner;
 }
 
-static void stop(struct runner runner)
+static void finish(struct runner runner)
 {
     vl_context_destroy(runner.context);
     vl_model_close(runner.model);
@@ -73,7 +73,7 @@ TEST(no_bit_depends_on_threads_observing_or_earlier_runs)
             run(single, LONG, &other);
             assert_memory_equal(&alone, &other, sizeof alone);
             assert_true(tensors >= 3);
-            stop(single);
+            finish(single);
         }
     }
 }
@@ -86,7 +86,7 @@ TEST(integers_stay_close_to_floats)
         for (vl_precision precision = VL_FP32; precision <= VL_INT8; precision++) {
             struct runner runner = start(architecture_at(i)->name, precision, 1);
             run(runner, SHORT, precision == VL_FP32 ? &floats : &integers);
-            stop(runner);
+            finish(runner);
             if (precision == VL_FP32)
                 continue;
             assert_memory_not_equal(&floats, &integers, sizeof floats);
@@ -110,7 +110,7 @@ TEST(each_model_takes_its_shortest_clip_and_no_shorter)
                      VL_ERROR_AUDIO, "too short");
         assert_null(vl_embedding(runner.context));
         assert_null(vl_transcript(runner.context));
-        stop(runner);
+        finish(runner);
     }
 }
 
@@ -131,7 +131,7 @@ TEST(bad_samples_are_refused)
     assert_fails(vl_run(runner.context, clip, SHORT, 0), VL_ERROR_LIMIT, "0 Hz");
     assert_fails(vl_run(runner.context, clip, (size_t)3601 * 8000, 8000), VL_ERROR_LIMIT, "3600 s");
     assert_fails(vl_run_file(runner.context, "absent.wav"), VL_ERROR_FILE, "absent.wav");
-    stop(runner);
+    finish(runner);
 }
 
 TEST(a_cut_gives_the_result_of_a_shorter_clip)
@@ -146,7 +146,7 @@ TEST(a_cut_gives_the_result_of_a_shorter_clip)
     run(runner, SHORT, &cut);
     assert_memory_not_equal(&cut, &shorter, sizeof cut);
     assert_fails(vl_context_set_max_seconds(runner.context, NAN), VL_ERROR_ARGUMENT, "at least");
-    stop(runner);
+    finish(runner);
 }
 
 TEST(memory_grows_no_faster_than_duration)
@@ -158,7 +158,7 @@ TEST(memory_grows_no_faster_than_duration)
         size_t short_peak = runner.context->pass.peak;
         run(runner, LONG, &values);
         assert_in_range(runner.context->pass.peak, short_peak, 11 * short_peak);
-        stop(runner);
+        finish(runner);
     }
 }
 
@@ -178,7 +178,7 @@ TEST(wrong_calls_say_what_to_do)
     assert_fails(vl_context_create(model, -1, &context), VL_ERROR_ARGUMENT, "threads");
     assert_ok(vl_context_create(model, 0, &context));
     assert_fails(vl_context_set_isa(context, "mmx"), VL_ERROR_ARGUMENT, "portable");
-    stop((struct runner){model, context});
+    finish((struct runner){model, context});
 }
 
 TEST(cosines)
