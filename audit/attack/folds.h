@@ -5,6 +5,8 @@
 
 #include "audit/inputs/dossier.h"
 
+#include <assert.h>
+
 struct folds {
     uint32_t count;
     uint32_t *of; /* [speakers] */
@@ -26,6 +28,7 @@ struct fold_pair {
 static inline struct fold_pair fit_of_pair(const struct folds *folds, uint32_t speaker,
                                            uint32_t other, uint32_t turn)
 {
+    assert(folds->count > 2);
     uint32_t x = folds->of[speaker], y = folds->of[other];
     if (x == y)
         y = (x + 1 + turn % (folds->count - 1)) % folds->count;

@@ -119,6 +119,6 @@ vl_status design_lineup(struct pool *pool, const struct cohort *cohort,
 
     TRY(design_crowd(pool, cohort, rules, &grid, most / 2, random_bits(seed, 0), crowd));
     shuffle(grid.tests, grid.test_count, random_bits(seed, 1));
-    grid.test_count = most / 2 / grid.enrolment_count;
+    grid.test_count = most / 2 / max_size(grid.enrolment_count, 1);
     return grid.test_count < SMALLEST_SAMPLE ? VL_OK : fill_grid(pool, cohort, &grid, lineup);
 }
