@@ -59,7 +59,8 @@ typedef struct vl_model vl_model;
 
 /* `name` is a catalogue name such as "e-vpc" (fetched beforehand with `voxleak pull`), the path
  * of a converted file, "fbank-stats", a pulled "OWNER/REPOSITORY", or "MODEL:N" for the statistics
- * of an encoder's hidden state N. Names are looked up under VOXLEAK_HOME, else XDG_DATA_HOME.
+ * of an encoder's hidden state N. A Whisper's may end in ":language=de" or ":beams=5", or both.
+ * Names are looked up under VOXLEAK_HOME, else XDG_DATA_HOME.
  *
  * The file is mapped: while it is open, replace it only by renaming. The first use of an integer
  * precision stores quantised weights beside the catalogue's models, or failing that keeps them in

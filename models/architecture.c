@@ -32,6 +32,13 @@
 #define COSINES JSON("activation": "LeakyReLU", "cosine": true, "classes": 16, "channels":)
 #define LETTERS JSON("feat_extract_norm": "layer", "output_bias": true, "classes": 31,             \
     "bottleneck":)
+#define BASE_WHISPER JSON("d_model": 512, "encoder_layers": 6, "decoder_layers": 6,                \
+    "encoder_attention_heads": 8, "decoder_attention_heads": 8, "encoder_ffn_dim": 2048,           \
+    "decoder_ffn_dim": 2048, "max_target_positions": 32)
+#define SMALL_WHISPER JSON("d_model": 64, "encoder_layers": 1, "decoder_layers": 2,                \
+    "encoder_attention_heads": 2, "decoder_attention_heads": 4, "encoder_ffn_dim": 320,            \
+    "decoder_ffn_dim": 128, "max_source_positions": 60, "max_target_positions": 20,                \
+    "vocab_size": 40, "num_beams": 2)
 
 static const struct architecture architectures[] = {
     {"e-vpc", bind_e_vpc,
@@ -55,6 +62,7 @@ static const struct architecture architectures[] = {
      "{" BASE JSON("classes": 4) "}", "{" SMALL JSON("classes": 4) "}"},
     {"speechbrain-asr", bind_speechbrain_asr,
      "{" LARGE LETTERS "[1024, 1024]}", "{" SMALL LETTERS "[40, 40]}"},
+    {"whisper", bind_whisper, "{" BASE_WHISPER "}", "{" SMALL_WHISPER "}"},
     {"fbank-stats", bind_fbank_stats, "{}", "{}"},
 };
 /* clang-format on */

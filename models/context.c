@@ -114,8 +114,7 @@ vl_status vl_run(vl_context *context, const float *samples, size_t count, int ra
         return FAIL(VL_ERROR_AUDIO,
                     "%s overflowed on this audio; check its level, and the model file",
                     context->model->info.name);
-    if (network->decode &&
-        !(context->transcript = network->decode(network->weights, outputs.token_logits)))
+    if (network->decode && !(context->transcript = network->decode(network->weights, &outputs)))
         return FAIL_MEMORY();
     context->outputs = outputs;
     return VL_OK;

@@ -77,9 +77,9 @@ char *ctc_decode(const struct alphabet *alphabet, struct matrix logits)
     return text;
 }
 
-static char *decode(const void *weights, struct matrix logits)
+static char *decode(const void *weights, const struct outputs *outputs)
 {
-    return ctc_decode(&((const struct recogniser *)weights)->alphabet, logits);
+    return ctc_decode(&((const struct recogniser *)weights)->alphabet, outputs->token_logits);
 }
 
 void bind_asr(struct binder *binder, struct network *network)

@@ -205,7 +205,7 @@ static void bind_layer(struct binder *binder, struct encoder *encoder, size_t in
                               tensor_size(binder, bind_name(binder, "%s.weight", expand), 0));
 
     bind_attention(binder, &layer->attention, bind_name(binder, "%s.attention", name), width,
-                   encoder->heads, encoder->positions.buckets > 0);
+                   encoder->heads, encoder->positions.buckets > 0 ? WITH_GATE : PLAIN_ATTENTION);
     layer->attention_norm =
         bind_layer_norm(binder, bind_name(binder, "%s.layer_norm", name), width, epsilon);
     bind_linear(binder, &layer->expand, expand, SHAPE(wide, width), true, VL_INT8);

@@ -55,12 +55,21 @@ static vl_status identify_transformers(const struct published *published, const 
     if (!json_object_get(settings, "model_type"))
         return FAIL(VL_ERROR_FORMAT, "it has no hyperparams.yaml, and no config.json with a "
                                      "model_type; add that file, or give --as NAME");
+    const char *class = saving_class(settings);
+    if (is_whisper(settings)) {
+        *name = "whisper";
+        return !*class || strcmp(class, "WhisperForConditionalGeneration") == 0
+                   ? VL_OK
+                   : FAIL(VL_ERROR_FORMAT,
+                          "config.json names the class %s; of Whisper's, voxleak runs "
+                          "WhisperForConditionalGeneration",
+                          class);
+    }
     TRY(check_encoder_settings(settings));
     if (json_object_get(settings, "embd_size") && json_object_get(settings, "top_interm_size")) {
         *name = "w-nt";
         return VL_OK;
     }
-    const char *class = saving_class(settings);
     const struct head *head = head_of_class(class);
     if (*class && !head)
         return FAIL(VL_ERROR_FORMAT,

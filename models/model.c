@@ -2,6 +2,7 @@
 #include "models/handles.h"
 
 #include "models/architecture.h"
+#include "models/whisper/decoding.h"
 #include "weights/catalogue.h"
 #include "weights/quantised.h"
 #include "weights/verified.h"
@@ -85,7 +86,7 @@ static vl_status open_whole(vl_model *model, const char *name)
     return blame(path, bind_converted(model, was_verified(&state) ? NULL : &state));
 }
 
-static vl_status open_named(vl_model *model, const char *name)
+static vl_status open_probed(vl_model *model, const char *name)
 {
     const char *colon = strrchr(name, ':');
     if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")] || is_file(name))
@@ -98,6 +99,26 @@ static vl_status open_named(vl_model *model, const char *name)
     char identity[128];
     int length = snprintf(identity, sizeof identity, "%s:%zu", model->content_hash.hex, state);
     model->content_hash = digest_bytes(identity, (size_t)length);
+    return VL_OK;
+}
+
+/* MODEL:language=L:beams=N. A choice joins the hash, so the cache tells the results apart. */
+static vl_status open_named(vl_model *model, const char *name)
+{
+    char *base = pool_strdup(&model->pool, name), *colon;
+    if (!base)
+        return FAIL_MEMORY();
+    while ((colon = strrchr(base, ':')) && is_choice(colon + 1) && !is_file(base))
+        *colon = '\0';
+    TRY(open_probed(model, base));
+    for (size_t at = strlen(base); name[at]; at += 1 + strlen(base + at + 1)) {
+        TRY(blame(base, decoding_choose(model->network.decoding, base + at + 1)));
+        const char *identity =
+            pool_printf(&model->pool, "%s:%s", model->content_hash.hex, base + at + 1);
+        if (!identity)
+            return FAIL_MEMORY();
+        model->content_hash = digest_bytes(identity, strlen(identity));
+    }
     return VL_OK;
 }
 

@@ -3,13 +3,14 @@
 #define MODELS_NETWORK_H
 
 #include "models/waveform.h"
-#include "weights/binder.h"
+#include "weights/config.h"
 
 /* In the pass's memory; a part that the network does not give stays zero. */
 struct outputs {
     struct matrix embedding;     /* [1][embedding_size] */
     struct matrix probabilities; /* [1][label_count] */
-    struct matrix token_logits;  /* [frames][tokens] */
+    struct matrix token_logits;  /* [frames][tokens]; Whisper's are each window's first */
+    struct tokens tokens;        /* that a decoder chose */
 };
 
 struct network {
@@ -19,13 +20,14 @@ struct network {
     /* `samples` is [count][1], at MODEL_RATE and after the waveform steps. */
     struct outputs (*forward)(struct pass *pass, const void *weights, struct matrix samples);
     /* A recogniser's transcript, to be freed; NULL if memory runs out. */
-    char *(*decode)(const void *weights, struct matrix token_logits);
+    char *(*decode)(const void *weights, const struct outputs *outputs);
     const void *weights;
 
     size_t embedding_size, label_count;
     const char **labels;
     const char *attribute;         /* that the labels are values of */
     const struct encoder *encoder; /* if it has hidden states to probe */
+    struct decoding *decoding;     /* if it takes a language and beams */
     bool is_probe;
 };
 
@@ -40,6 +42,7 @@ void bind_bare_encoder(struct binder *binder, struct network *network);
 void bind_ecapa_classifier(struct binder *binder, struct network *network);
 void bind_speechbrain_classifier(struct binder *binder, struct network *network);
 void bind_speechbrain_asr(struct binder *binder, struct network *network);
+void bind_whisper(struct binder *binder, struct network *network);
 void bind_fbank_stats(struct binder *binder, struct network *network);
 
 /* Turns a bound network into a probe of its encoder's hidden state. */

@@ -37,7 +37,7 @@ static vl_status pull_listed(struct download *download, const char *attribute, c
     char source[PATH_MAX];
     TRY(path_printf(source, "%s/%s", download->folder,
                     entry->repository ? "" : entry->files[0].name));
-    return model_convert(source, entry->architecture, attribute, path);
+    return model_convert(source, entry->name, attribute, path);
 }
 
 /* ---- Any model of the hub ---- */
@@ -90,7 +90,8 @@ static vl_status get_description(struct download *download)
     static const char *const config = "config.json", *const hyperparams = "hyperparams.yaml";
     static const char *const companions[] = {
         "preprocessor_config.json", "processor_config.json",   "vocab.json",
-        "tokenizer_config.json",    "special_tokens_map.json", "added_tokens.json"};
+        "tokenizer_config.json",    "special_tokens_map.json", "added_tokens.json",
+        "generation_config.json",   "tokenizer.json"};
     bool has_config = false, has_hyperparams = false;
     TRY(get_side_files(download, &config, 1, &has_config));
     TRY(get_side_files(download, &hyperparams, 1, &has_hyperparams));

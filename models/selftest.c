@@ -15,6 +15,7 @@ const struct golden goldens[] = {
     {"genaid", {"d4c219eff1546b05", "b055932eba19d488", "883716fd198b6670"}},
     {"ecapa-voxceleb", {"f9558c7a95a5809c", "8da9f663665c2527", "f7b2c4608dd5f9ad"}},
     {"asr", {"738b43463a012c1e", "5389f59216934a99", "90fdb543cc885384"}},
+    {"whisper", {"22e8add86e2c2d3d", "a622504c4dedcbc8", "6e577325661d0d05"}},
     {"fbank-stats", {"99c4c5bff26d012c", "99c4c5bff26d012c", "99c4c5bff26d012c"}},
     {0}};
 

@@ -60,9 +60,9 @@ static struct outputs recognise(struct pass *pass, const void *weights, struct m
                                 project(pass, &net->output, run_hidden(pass, net, h), PLAIN)};
 }
 
-static char *decode(const void *weights, struct matrix logits)
+static char *decode(const void *weights, const struct outputs *outputs)
 {
-    return ctc_decode(&((const struct recipe *)weights)->alphabet, logits);
+    return ctc_decode(&((const struct recipe *)weights)->alphabet, outputs->token_logits);
 }
 
 /* ---- Binding ---- */

@@ -40,6 +40,17 @@ const struct layout speechbrain_layout = {
         .files = {{"config.json", .size = 2500}, {"model.safetensors", 1266600000, (hash), true}}, \
     }
 
+#define WHISPER(size, parameters, commit, ...)                                                     \
+    {                                                                                              \
+        .name = "whisper-" size,                                                                   \
+        .summary = "multilingual speech recogniser of " parameters " parameters",                  \
+        .licence = "Apache-2.0", .architecture = "whisper", .layout = &transformers_layout,        \
+        .repository = "openai/whisper-" size, .revision = (commit),                                \
+        .files = {{"vocab.json", 835550,                                                           \
+                   .sha256 = "8f680bba319e01a653d2e8a5dbc17a9157179e0576e6ce74ce0c06356c6e24f9"},  \
+                  __VA_ARGS__},                                                                    \
+    }
+
 static const struct catalogue_entry entries[] = {
     {
         .name = "e-vpc",
@@ -94,6 +105,27 @@ static const struct catalogue_entry entries[] = {
                   {"model.safetensors", 377607901,
                    .sha256 = "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"}},
     },
+    WHISPER("tiny", "38M", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+            {"config.json", 1983,
+             .sha256 = "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"},
+            {"generation_config.json", 3747,
+             .sha256 = "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512"},
+            {"model.safetensors", 151061672,
+             .sha256 = "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"}),
+    WHISPER("base", "73M", "e37978b90ca9030d5170a5c07aadb050351a65bb",
+            {"config.json", 1983,
+             .sha256 = "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"},
+            {"generation_config.json", 3807,
+             .sha256 = "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4"},
+            {"model.safetensors", 290403936,
+             .sha256 = "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"}),
+    WHISPER("small", "242M", "973afd24965f72e36ca33b3055d56a652f456b4d",
+            {"config.json", 1967,
+             .sha256 = "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"},
+            {"generation_config.json", 3868,
+             .sha256 = "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"},
+            {"model.safetensors", 966995080,
+             .sha256 = "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"}),
 };
 
 const struct catalogue_entry *catalogue_at(size_t index)

@@ -30,7 +30,7 @@ struct catalogue_entry {
     const char *name;
     const char *summary;
     const char *licence;
-    const char *architecture; /* the entry that it converts as: itself, unless it is a variant */
+    const char *architecture; /* a name of models/architecture.c */
     const struct layout *layout;
 
     /* It comes from a Hugging Face repository, else from `url`: the folder that holds its files,

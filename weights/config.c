@@ -121,6 +121,21 @@ const char *config_attribute(struct binder *binder, const char *usual)
     return attribute;
 }
 
+struct tokens config_tokens(struct binder *binder, const char *key, size_t limit)
+{
+    const json_t *array = setting(binder, key, json_array());
+    require(binder, json_is_array(array), "the setting %s must be a list", key);
+    struct tokens tokens = {bind_memory(binder, json_array_size(array) + 1, sizeof(uint32_t)), 0};
+    while (tokens.ids && tokens.count < json_array_size(array)) {
+        const json_t *id = json_array_get(array, tokens.count);
+        if (!require(binder, json_is_integer(id) && (size_t)json_integer_value(id) < limit,
+                     "the setting %s must list whole numbers below %zu", key, limit))
+            break;
+        tokens.ids[tokens.count++] = (uint32_t)json_integer_value(id);
+    }
+    return tokens;
+}
+
 static json_t *numerals(size_t count)
 {
     json_t *array = json_array();

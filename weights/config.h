@@ -32,6 +32,14 @@ enum function config_activation(struct binder *binder, const char *key, const ch
 const char *config_attribute(struct binder *binder, const char *usual);
 bool is_known_attribute(const char *text);
 
+struct tokens {
+    uint32_t *ids;
+    size_t count;
+};
+
+/* An array of ids below `limit`; empty if it is absent. */
+struct tokens config_tokens(struct binder *binder, const char *key, size_t limit);
+
 /* An array of exactly `count` strings, which must be there; `source` says where it comes from.
  * A seeded model's names are their numbers. */
 const char **config_names(struct binder *binder, const char *key, size_t count, const char *source);

@@ -76,17 +76,18 @@ struct batch_norm bind_batch_norm(struct binder *binder, const char *name, size_
     return norm;
 }
 
-/* The weights, or the biases, of q_proj, k_proj and v_proj, one after the other. */
+/* The weights, or the biases, of q_proj, k_proj and v_proj, one after the other. The keys' are
+ * zeros unless `has_keys`. */
 static float *read_projections(struct binder *binder, const char *name, const char *kind,
-                               struct shape shape)
+                               struct shape shape, bool has_keys)
 {
     size_t count = shape.sizes[0] * (shape.rank > 1 ? shape.sizes[1] : 1);
     float *joined = NULL;
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < 3; i += has_keys ? 1 : 2) {
         float *part =
             read_tensor(binder, bind_name(binder, "%s.%c_proj.%s", name, "qkv"[i], kind), shape);
         if (part && i == 0)
-            joined = malloc(3 * count * sizeof *joined);
+            joined = calloc(3 * count, sizeof *joined);
         if (part && joined)
             memcpy(joined + i * count, part, count * sizeof *joined);
         else if (part)
@@ -121,12 +122,12 @@ static void bind_gate(struct binder *binder, struct attention *layer, size_t wid
 }
 
 void bind_attention(struct binder *binder, struct attention *layer, const char *name,
-                    size_t channels, size_t heads, bool is_gated)
+                    size_t channels, size_t heads, enum attention_kind kind)
 {
     *layer = (struct attention){.name = name, .heads = heads};
     const char *joined = member(binder, name, "qkv_proj");
-    float *weights = read_projections(binder, name, "weight", SHAPE(channels, channels));
-    float *bias = read_projections(binder, name, "bias", SHAPE(channels));
+    float *weights = read_projections(binder, name, "weight", SHAPE(channels, channels), true);
+    float *bias = read_projections(binder, name, "bias", SHAPE(channels), kind != WITHOUT_KEY_BIAS);
     keep_linear(binder, &layer->projections, joined, weights, SHAPE(3 * channels, channels),
                 VL_INT8);
     layer->projections.bias =
@@ -135,7 +136,7 @@ void bind_attention(struct binder *binder, struct attention *layer, const char *
     free(bias);
     bind_linear(binder, &layer->output, member(binder, name, "out_proj"), SHAPE(channels, channels),
                 true, VL_INT8);
-    if (is_gated)
+    if (kind == WITH_GATE)
         bind_gate(binder, layer, channels / heads);
 }
 

@@ -22,9 +22,10 @@ struct layer_norm bind_layer_norm(struct binder *binder, const char *name, size_
 struct batch_norm bind_batch_norm(struct binder *binder, const char *name, size_t channels,
                                   double epsilon, bool is_affine);
 
-/* `is_gated` adds WavLM's gate for the position bias. */
+/* WavLM's has a gate for the position bias, and Whisper's keys have no bias. */
+enum attention_kind { PLAIN_ATTENTION, WITH_GATE, WITHOUT_KEY_BIAS };
 void bind_attention(struct binder *binder, struct attention *layer, const char *name,
-                    size_t channels, size_t heads, bool is_gated);
+                    size_t channels, size_t heads, enum attention_kind kind);
 
 /* A convolution with as many outputs as inputs, perhaps weight-normalised: a layer for each group.
  */

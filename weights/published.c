@@ -141,6 +141,26 @@ static vl_status read_tokenizer(struct published *published)
     return status;
 }
 
+static vl_status read_generation(struct published *published)
+{
+    json_t *generation = json_object(), *words = json_object(), *tokenizer = json_object();
+    vl_status status =
+        read_into(published, "generation_config.json", settings_from_object, generation);
+    if (status == VL_OK)
+        status = read_into(published, "vocab.json", settings_from_object, words);
+    if (status == VL_OK && json_object_size(words) == 0)
+        status = read_into(published, "tokenizer.json", settings_from_object, tokenizer);
+    json_t *inner = json_object_get(json_object_get(tokenizer, "model"), "vocab");
+    if (status == VL_OK)
+        status =
+            blame(published->source.given,
+                  settings_from_generation(generation, inner ? inner : words, published->settings));
+    json_decref(generation);
+    json_decref(words);
+    json_decref(tokenizer);
+    return status;
+}
+
 /* SpeechBrain saves an encoder's weights, but takes its settings from the model that it started
  * from. These standardise the waveform, and their shapes show the rest. */
 static vl_status check_encoder_source(const struct published *published)
@@ -198,6 +218,8 @@ static vl_status read_side_files(struct published *published)
     const struct layout *layout = published->layout;
     if (layout->has_config)
         TRY(read_config(published, ""));
+    if (layout == &transformers_layout && is_whisper(published->settings))
+        return read_generation(published);
     if (layout->has_hyperparams)
         TRY(read_side_file(published, "hyperparams.yaml", settings_from_hyperparams));
     const char *source = text_setting(published->settings, "encoder_source", NULL);

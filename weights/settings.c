@@ -106,6 +106,8 @@ vl_status settings_from_label_ids(json_t *settings)
 static vl_status use_extractor(json_t *extractor, json_t *settings)
 {
     static const char usual[] = "Wav2Vec2FeatureExtractor";
+    if (is_whisper(settings))
+        return check_whisper_extractor(extractor, settings);
     const char *type = usual;
     int normalise = true;
     double rate = 16000, channels = 1;

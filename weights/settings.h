@@ -32,6 +32,11 @@ struct tokenizer_files {
 /* Comes after config.json. */
 vl_status settings_from_tokenizer(const struct tokenizer_files *files, json_t *settings);
 
+/* These come after config.json too. `vocabulary` is {token: id}. */
+bool is_whisper(const json_t *settings);
+vl_status check_whisper_extractor(const json_t *extractor, const json_t *settings);
+vl_status settings_from_generation(const json_t *generation, json_t *vocabulary, json_t *settings);
+
 /* ---- SpeechBrain ---- */
 
 settings_reader settings_from_labels;      /* a CategoricalEncoder's file */

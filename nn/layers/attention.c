@@ -95,23 +95,6 @@ static void pack_values(struct matrix values, float *panels)
     }
 }
 
-static void multiply(const struct kernels *kernels, struct matrix x, const float *panels,
-                     const struct epilogue *epilogue, struct matrix y)
-{
-    struct product product = {
-        .precision = VL_FP32,
-        .input = (const char *)x.data,
-        .row_step = x.stride * sizeof(float),
-        .taps = 1,
-        .depth = x.columns,
-        .panels = panels_of(panels, VL_FP32, x.columns),
-        .sums = y,
-        .epilogue = epilogue,
-        .output = y,
-    };
-    kernels->multiply(&product);
-}
-
 static void position_gates(const struct attention_job *job, size_t head, size_t first, size_t count,
                            float gates[QUERY_BLOCK])
 {
@@ -120,7 +103,8 @@ static void position_gates(const struct attention_job *job, size_t head, size_t 
         slice_columns(slice_rows(job->x, first, count), head * job->width, job->width);
     float pairs[QUERY_BLOCK * PANEL];
     struct epilogue sigmoid = {.bias = gate->bias, .first = SIGMOID};
-    multiply(job->kernels, x, gate->panels, &sigmoid, (struct matrix){pairs, count, PANEL, PANEL});
+    multiply_floats(job->kernels, x, panels_of(gate->panels, VL_FP32, job->width), &sigmoid,
+                    (struct matrix){pairs, count, PANEL, PANEL});
     for (size_t i = 0; i < count; i++)
         gates[i] =
             pairs[i * PANEL] * (pairs[i * PANEL + 1] * job->layer->gate_constants[head] - 1) + 2;
@@ -139,8 +123,9 @@ static void attend(const struct attention_job *job, const struct head *head, siz
         position_gates(job, head->index, first, queries.rows, gates);
 
     for (size_t key = 0; key < frames; key += KEY_BLOCK)
-        multiply(job->kernels, queries, head->key_panels + key * width, NULL,
-                 slice_columns(scores, key, KEY_BLOCK));
+        multiply_floats(job->kernels, queries,
+                        panels_of(head->key_panels + key * width, VL_FP32, width), NULL,
+                        slice_columns(scores, key, KEY_BLOCK));
     for (size_t i = 0; i < queries.rows; i++) {
         const float *bias =
             job->biases.data ? row_of(job->biases, head->index) + frames - 1 - (first + i) : NULL;
@@ -150,7 +135,8 @@ static void attend(const struct attention_job *job, const struct head *head, siz
             prefetch_row(slice_columns(job->x, head->index * width, width),
                          first + QUERY_BLOCK + i);
     }
-    multiply(job->kernels, scores, head->value_panels, NULL, mixed);
+    multiply_floats(job->kernels, scores, panels_of(head->value_panels, VL_FP32, frames), NULL,
+                    mixed);
     for (size_t i = 0; i < queries.rows; i++)
         job->kernels->rescale(row_of(mixed, i), width, 1 / totals[i], row_of(queries, i));
 }

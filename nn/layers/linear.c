@@ -152,6 +152,23 @@ struct matrix project(struct pass *pass, const struct linear *layer, struct matr
     return y;
 }
 
+void multiply_floats(const struct kernels *kernels, struct matrix x, struct panels panels,
+                     const struct epilogue *epilogue, struct matrix y)
+{
+    struct product product = {
+        .precision = VL_FP32,
+        .input = (const char *)x.data,
+        .row_step = x.stride * sizeof(float),
+        .taps = 1,
+        .depth = x.columns,
+        .panels = panels,
+        .sums = y,
+        .epilogue = epilogue,
+        .output = y,
+    };
+    kernels->multiply(&product);
+}
+
 struct elementwise_job {
     const struct kernels *kernels;
     struct matrix x, y;

@@ -24,6 +24,11 @@ struct matrix project(struct pass *pass, const struct linear *layer, struct matr
 void convolve(struct pass *pass, const struct linear *layer, struct matrix x, size_t stride,
               size_t dilation, struct epilogue epilogue, struct matrix y);
 
+/* One product on the calling thread, for use inside a task. y's rows have room for whole panels,
+ * and `epilogue` may be NULL. */
+void multiply_floats(const struct kernels *kernels, struct matrix x, struct panels panels,
+                     const struct epilogue *epilogue, struct matrix y);
+
 /* y = epilogue(x), with no product. y may be x. */
 void elementwise(struct pass *pass, struct matrix x, struct epilogue epilogue, struct matrix y);
 

@@ -222,6 +222,9 @@ test_any_model_of_the_families_is_pulled_by_name_and_revision() {
         voxleak pull -q someone/$folder
         same_model someone/$folder "$FIXTURES/families/$folder"
     done
+    publish "$FIXTURES/whispers/tuned" someone/tuned
+    voxleak pull -q someone/tuned
+    same_model someone/tuned "$FIXTURES/whispers/tuned"
     publish "$FIXTURES/models/asr-layer-norm" someone/hubert-ctc v1.0
     voxleak pull -q someone/hubert-ctc@v1.0
     same_model someone/hubert-ctc@v1.0 "$FIXTURES/models/asr-layer-norm"
@@ -247,6 +250,7 @@ test_a_model_that_cannot_run_is_refused_before_its_weights() {
 hubert;config.json;s/"hubert"/"bert"/;model_type in config.json is bert
 wav2vec2;config.json;s/"add_adapter": false/"add_adapter": true/;adapter
 wavlm-labels;config.json;s/Sequence/Speech/;WavLMForSpeechClassification
+../whispers/tuned;generation_config.json;s/"task": "transcribe"/"task": "translate"/;task
 wavlm-ctc;tokenizer_config.json;s/CTCTok/PhonemeCTCTok/;tokenizer_class
 ecapa-accents;hyperparams.yaml;/std_norm/d;a/b: hyperparams.yaml: mean_var_norm: std_norm
 CASES

@@ -6,7 +6,7 @@ install_genaid() {
 
 test_selftest_agrees() {
     voxleak selftest --json >result
-    same "$(jq -c '[.ok, ([.checks[] | select(.isa == "portable")] | length)]' result)" '[true,18]'
+    same "$(jq -c '[.ok, ([.checks[] | select(.isa == "portable")] | length)]' result)" '[true,21]'
     exits 2 "no 'mmx' kernels" voxleak selftest --isa mmx
 }
 

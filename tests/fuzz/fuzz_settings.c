@@ -15,6 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         json_object_get(settings, "vocab"), json_object_get(settings, "tokenizer"),
         json_object_get(settings, "special"), json_object_get(settings, "added")};
     settings_from_tokenizer(&files, settings);
+    json_t *generation = json_incref(json_object_get(settings, "generation"));
+    settings_from_generation(generation, files.vocabulary, settings);
+    json_decref(generation);
     json_decref(settings);
     return 0;
 }

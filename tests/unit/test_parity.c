@@ -1,5 +1,5 @@
-/* Every case of two files of upstream's results: tests/fixtures/expected.json, in float64, and
- * families/expected.json, in float32. A case that names no model converts by its own files. */
+/* Every case of upstream's results: tests/fixtures/expected.json, in float64, and the same file
+ * in families and whispers, in float32. A case that names no model converts by its own files. */
 #include "models/model.h"
 #include "nn/audio/decode.h"
 #include "tests/unit/fixtures.h"
@@ -65,7 +65,8 @@ static void keep_logits(void *user, const char *name, const float *values, size_
                         size_t columns, size_t stride)
 {
     struct logits *logits = user;
-    if ((strcmp(name, "lm_head") == 0 || strcmp(name, "1.w") == 0) &&
+    if ((strcmp(name, "lm_head") == 0 || strcmp(name, "1.w") == 0 ||
+         strcmp(name, "proj_out.0") == 0) &&
         columns <= COUNT_OF(logits->last_frame)) {
         memcpy(logits->last_frame, values + (rows - 1) * stride, columns * sizeof *values);
         logits->count = columns;
@@ -104,9 +105,14 @@ static void agrees_with_upstream(void **state)
 int main(void)
 {
     json_t *cases = json_load_file(fixture_path(&pool, ".", "expected.json"), 0, NULL);
-    json_t *families = json_load_file(fixture_path(&pool, "families", "expected.json"), 0, NULL);
-    size_t count = json_array_extend(cases, families) == 0 ? json_array_size(cases) : 0;
-    json_decref(families);
+    bool is_whole = cases != NULL;
+    for (size_t i = 0; i < 2; i++) {
+        json_t *more = json_load_file(
+            fixture_path(&pool, i ? "whispers" : "families", "expected.json"), 0, NULL);
+        is_whole &= json_array_extend(cases, more) == 0;
+        json_decref(more);
+    }
+    size_t count = is_whole ? json_array_size(cases) : 0;
     struct CMUnitTest *tests = POOL_NEW(&pool, struct CMUnitTest, count);
     for (size_t i = 0; i < count; i++) {
         json_t *test_case = json_array_get(cases, i);

@@ -43,13 +43,24 @@ static vl_status transcribe(const struct call *call, struct inference *inference
 static enum exit_code run(struct call *call)
 {
     struct inference inference = {0};
+    const char *language = NULL, *beams = NULL;
     const struct flag flags[] = {
         {"output", 'o', "FILE", "write the text there", .text = &inference.output_path},
+        {"language", 0, "L", "for Whisper: a code such as de (default: detect it)",
+         .text = &language},
+        {"beams", 0, "N", "for Whisper: how many readings to follow (default: 1)", .text = &beams},
         INFERENCE_FLAGS(inference),
     };
     parse_options(call, flags, COUNT_OF(flags));
     if (!inference.model_name || call->operands.count == 0)
         return usage_error(call, "transcribe needs a model and an input");
+    char name[PATH_MAX];
+    vl_status status =
+        path_printf(name, "%s%s%s%s%s", inference.model_name, language ? ":language=" : "",
+                    language ? language : "", beams ? ":beams=" : "", beams ? beams : "");
+    if (status != VL_OK)
+        return exit_with(status);
+    inference.model_name = name;
     return inference_close(&inference, transcribe(call, &inference));
 }
 
