@@ -1,6 +1,7 @@
 /* What an audit is given: systems, models, and files of outputs that were made elsewhere. */
 #include "tools/audit_options.h"
 
+#include "models/whisper/decoding.h"
 #include <string.h>
 #include <strings.h>
 
@@ -65,7 +66,9 @@ static vl_status add_model(struct pool *pool, struct settings *settings, const c
 {
     struct audit_model model = {.source = text, .retrained_for = retrained_for};
     char *name;
-    if (text[strcspn(text, "=/")] == '=') {
+    size_t length = strcspn(text, "=/");
+    const char *colon = memrchr(text, ':', length);
+    if (text[length] == '=' && !(colon && is_choice(colon + 1))) {
         TRY(split_assignment(pool, "--model [NAME=]MODEL", text, &name, &model.source));
     } else {
         if (!(name = pool_strdup(pool, basename(text))))

@@ -30,7 +30,7 @@ static inline struct fold_pair fit_of_pair(const struct folds *folds, uint32_t s
 {
     assert(folds->count > 2);
     uint32_t x = folds->of[speaker], y = folds->of[other];
-    if (x == y)
+    if (x == y && folds->count > 1)
         y = (x + 1 + turn % (folds->count - 1)) % folds->count;
     return x < y ? (struct fold_pair){x, y} : (struct fold_pair){y, x};
 }

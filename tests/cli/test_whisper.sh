@@ -18,14 +18,21 @@ edit() {
 
 test_the_cache_tells_languages_and_beams_apart() {
     voxleak convert -q "$WHISPERS/multilingual" -o model
-    [ "$(upstream '')" != "$(upstream :language=en)" ]
+    [ "$(upstream :beams=2)" != "$(upstream :language=haw:beams=2)" ]
     [ "$(upstream '')" != "$(upstream :beams=5)" ]
     for _ in computed cached; do
         same "$(heard -m ./model)" "$(upstream '')"
-        same "$(heard -m ./model --language en)" "$(upstream :language=en)"
+        same "$(heard -m ./model --beams 2)" "$(upstream :beams=2)"
         same "$(heard -m ./model --beams 5)" "$(upstream :beams=5)"
-        same "$(heard -m ./model:beams=3 --language Hawaiian)" "$(upstream :language=haw:beams=3)"
+        same "$(heard -m ./model:beams=2 --language Hawaiian)" "$(upstream :language=haw:beams=2)"
     done
+}
+
+test_an_audit_takes_the_choices_after_a_name() {
+    voxleak convert -q "$WHISPERS/multilingual" -o model
+    printf 'utt,path,speaker,text\nu,%s,s,one two\n' "$FIXTURES/audio/low.wav" >corpus.csv
+    voxleak audit -q --original corpus.csv -m model:language=de -m wide=model:beams=2 -o out >stdout
+    same "$(awk -F, '$7 == "wer" { print $2 }' out/results.csv | xargs)" "model:language=de wide"
 }
 
 test_a_choice_that_the_model_lacks_is_refused() {
@@ -43,12 +50,12 @@ test_a_choice_that_the_model_lacks_is_refused() {
 
 test_a_tuned_model_keeps_its_language_and_beams() {
     local filter
-    for filter in '.language = "<|en|>"' '.language = "English"' \
-        '.forced_decoder_ids[0][1] = .lang_to_id["<|en|>"]'; do
+    for filter in '.language = "<|haw|>"' '.language = "Hawaiian"' \
+        '.forced_decoder_ids[0][1] = .lang_to_id["<|haw|>"]'; do
         edit multilingual generation_config.json "$filter"
         voxleak convert -q source -o model
-        same "$(heard -m ./model)" "$(upstream :language=en)"
-        same "$(heard -m ./model --language auto)" "$(upstream '')"
+        same "$(heard -m ./model --beams 2)" "$(upstream :language=haw:beams=2)"
+        same "$(heard -m ./model --beams 2 --language auto)" "$(upstream :beams=2)"
     done
     edit multilingual generation_config.json '.num_beams = 5'
     jq .model.vocab source/tokenizer.json >source/vocab.json && rm source/tokenizer.json

@@ -49,10 +49,7 @@ MULTILINGUAL = {
 # Folder: its generation config, and the choices that it is run with.
 BEAMS = [{}, {"beams": 2}, {"beams": 5}]
 MODELS = {
-    "multilingual": (
-        MULTILINGUAL,
-        [*BEAMS, {"language": "de"}, {"language": "haw"}, {"language": "haw", "beams": 3}],
-    ),
+    "multilingual": (MULTILINGUAL, [*BEAMS, {"language": "de"}, {"language": "haw", "beams": 2}]),
     "english": ({"is_multilingual": False}, BEAMS),
     "tuned": (MULTILINGUAL | {"language": "german", "task": "transcribe"}, [{}]),
 }
