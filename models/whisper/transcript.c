@@ -2,10 +2,11 @@
  * and are joined where their words agree. */
 #include "models/whisper/whisper.h"
 
+#include "base/lines.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 /* Cuts the end off `left`, and returns where `right` takes over: at the middle of their best
  * overlap. Without two tokens in common, both stay whole. */
@@ -68,26 +69,28 @@ struct outputs whisper_transcribe(struct pass *pass, const void *weights, struct
 
 /* The vocabulary writes a printable byte as itself, and the other 68, in rising order, from
  * U+0100. Those of them that would break a line of text become spaces. */
-static int byte_of(utf8proc_int32_t character)
+static int byte_of(int character)
 {
     const int other = character - 0x100;
     return other < 0 ? character : other <= 33 ? ' ' : other < 67 ? 127 + other - 33 : 173;
 }
 
+/* Those characters take one or two bytes of UTF-8. */
 static void write_bytes(const char *spelling, FILE *stream)
 {
-    utf8proc_int32_t character;
-    for (const utf8proc_uint8_t *at = (const utf8proc_uint8_t *)spelling; *at;) {
-        at += utf8proc_iterate(at, -1, &character); /* JSON's strings are valid */
-        fputc(byte_of(character), stream);
+    for (const uint8_t *at = (const uint8_t *)spelling; *at; at++) {
+        if (*at < 0x80)
+            fputc(*at, stream);
+        else if (*at >= 0xc0)
+            fputc(byte_of((at[0] & 0x1f) << 6 | (at[1] & 0x3f)), stream);
     }
 }
 
-/* The bytes that one U+FFFD stands for: as much as there is of a character that was cut short. */
-static size_t broken_length(const utf8proc_uint8_t *bytes)
+/* As much as there is of the character that starts here. */
+static size_t character_length(const uint8_t *bytes)
 {
-    size_t length = 1, whole = (size_t)utf8proc_utf8class[*bytes];
-    while (length + 1 < whole && (bytes[length] & 0xc0) == 0x80)
+    size_t length = 1, whole = 1 + (*bytes >= 0xc2) + (*bytes >= 0xe0) + (*bytes >= 0xf0);
+    while (length < whole && (bytes[length] & 0xc0) == 0x80)
         length++;
     return length;
 }
@@ -95,15 +98,13 @@ static size_t broken_length(const utf8proc_uint8_t *bytes)
 /* A token may end inside a character, so the bytes are joined first. */
 static void write_characters(const char *bytes, FILE *stream)
 {
-    const utf8proc_uint8_t *at = (const utf8proc_uint8_t *)bytes + strspn(bytes, " ");
-    while (at[strspn((const char *)at, " ")]) {
-        utf8proc_int32_t character;
-        utf8proc_ssize_t length = utf8proc_iterate(at, -1, &character);
-        if (length > 0)
-            fwrite(at, 1, (size_t)length, stream);
+    for (const char *at = bytes + strspn(bytes, " "); at[strspn(at, " ")];) {
+        size_t length = character_length((const uint8_t *)at);
+        if (is_utf8(at, length))
+            fwrite(at, 1, length, stream);
         else
             fputs("\uFFFD", stream);
-        at += length > 0 ? (size_t)length : broken_length(at);
+        at += length;
     }
 }
 
