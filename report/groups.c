@@ -399,4 +399,22 @@ void add_recognition(struct page *page)
         started = true;
         add_error_rates(page, unit, overall);
     }
+    struct figures all = page->sheets[SHEET_RESULTS];
+    if (ANY(all, .metric = METRIC_WER_CHALLENGE))
+        start_part(page, "", false);
+    TABULATE(page, WHERE(all, .metric = METRIC_WER_CHALLENGE), .name = "voiceprivacy wer",
+             .title = "Word error rate in each VoicePrivacy set, %",
+             .note = "Of the trial utterances, with words exactly as they are written.",
+             .rows = BY_SYSTEM | BY_ATTACK | BY_GROUP, .group_heading = "Set",
+             TABLE_COLUMNS({METRIC_WER_CHALLENGE, CELL_TRIALS, .heading = "Words"},
+                           {.metric = METRIC_WER_CHALLENGE}));
+    if (!started)
+        start_section(page, "recognition");
+    TABULATE(page, WHERE(page->is_brief ? overall : all, .metric = METRIC_WORDS_CHANGED),
+             .name = "words changed", .title = "Words that change from the original speech, %",
+             .note = "The corpus has no texts, so the reference is the recogniser's own reading of "
+                     "the original. This is no word error rate: that reading has errors too.",
+             .rows = BY_SYSTEM | BY_MODEL | BY_GROUP,
+             TABLE_COLUMNS({METRIC_WORDS_CHANGED, CELL_TRIALS, .heading = "Words"},
+                           {.metric = METRIC_WORDS_CHANGED}));
 }

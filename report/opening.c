@@ -89,10 +89,13 @@ static void add_trade_off(struct page *page)
     if (costs.count <= !isnan(original->cost->value))
         return;
     const char *unit = costs.items[0]->metric == METRIC_CER ? "Characters" : "Words";
-    struct plot plot =
-        start_plot(page, "Privacy against utility", "with 95% intervals; the upper left is best",
-                   rate_axis(say(page->store, "%s recognised wrongly, %%", unit), costs, 0.05),
-                   rate_axis("Strongest attacker's EER, %", eers, 0.55));
+    struct plot plot = start_plot(
+        page, "Privacy against utility", "with 95% intervals; the upper left is best",
+        rate_axis(say(page->store, "%s %s, %%", unit,
+                      costs.items[0]->metric == METRIC_WORDS_CHANGED ? "that change"
+                                                                     : "recognised wrongly"),
+                  costs, 0.05),
+        rate_axis("Strongest attacker's EER, %", eers, 0.55));
     draw_reference(&plot, "chance", 0, 0.5, INFINITY, 0.5);
     draw_systems(&plot, ranking, true);
     if (!isnan(original->cost->value) && !isnan(original->verdict->value)) {

@@ -27,7 +27,7 @@ static const struct figure *cost_of(struct figures own)
                             .metric = text_units[unit].rate))
             if (!isnan(row->value))
                 return row;
-    return &no_figure;
+    return FIRST(own, .group = &everyone, .metric = METRIC_WORDS_CHANGED);
 }
 
 static void note_verdicts(struct store *store, struct figures own, struct standing *standing)
@@ -228,15 +228,41 @@ static const char *ties_of(struct store *store, const struct ranking *ranking)
                is_cheapest ? "; of these it keeps the most words" : "");
 }
 
-static const char *reasons_for(struct store *store, const struct ranking *ranking)
+/* Such as " Its WER is 2.1% in libri_dev, 2.4% in libri_test.", by the first model that has one. */
+static const char *by_set(struct figures own, enum metric metric, const char *what)
 {
+    struct figures rows = WHERE(own, .metric = metric);
+    const char *list = "";
+    FOR_EACH(row, figures_distinct(rows, BY_GROUP))
+        list = listed(own.store, list,
+                      say(own.store, "%.1f%% in %s", 100 * row->value, row->group->values[0]));
+    return *list ? say(own.store, " %s is %s.", what, list) : "";
+}
+
+static const char *further_figures(struct figures all, const char *system)
+{
+    struct figures own = WHERE(all, .system = system);
+    const struct figure *uar = FIRST(own, .group = &everyone, .metric = METRIC_EMOTION_UAR);
+    const char *emotion = by_set(own, METRIC_UAR_CHALLENGE, "The UAR of emotion");
+    if (!*emotion && !isnan(uar->value))
+        emotion =
+            say(all.store, " A classifier names %.1f%% of its emotions rightly.", 100 * uar->value);
+    return say(all.store, "%s%s%s", by_set(own, METRIC_SET_EER_STRONGEST, "The strongest attacker's EER"),
+               by_set(own, METRIC_WER_CHALLENGE, "The challenge's WER"), emotion);
+}
+
+static const char *reasons_for(struct figures all, const struct ranking *ranking)
+{
+    struct store *store = all.store;
     const struct standing *best = ranking->choice;
     if (!best)
         return "";
     const struct figure *cost = best->cost, *before = ranking->original.cost;
     const char *words =
-        isnan(cost->value)
-            ? " Whether its words can be understood was not measured."
+        isnan(cost->value) ? " Whether its words can be understood was not measured."
+        : cost->metric == METRIC_WORDS_CHANGED
+            ? say(store, " A recogniser reads %.1f%% of its words otherwise than in the original.",
+                  100 * cost->value)
             : say(store, " A recogniser gets %.1f%% of its %s wrong%s.", 100 * cost->value,
                   cost->metric == METRIC_CER ? "characters" : "words",
                   isnan(before->value)
@@ -245,8 +271,9 @@ static const char *reasons_for(struct store *store, const struct ranking *rankin
     return say(
         store,
         "Asked whether two recordings are of one person, its strongest attacker errs "
-        "%.1f%% of the time, where guessing errs 50%%.%s%s%s%s%s",
+        "%.1f%% of the time, where guessing errs 50%%.%s%s%s%s%s%s",
         100 * best->verdict->value, ties_of(store, ranking), words,
+        further_figures(all, best->system),
         *best->leaks ? say(store, " It gives away the speaker's %s.", best->leaks) : "",
         best->is_retrained_for
             ? ""
@@ -275,6 +302,6 @@ struct ranking rank_systems(struct results *results, const json_t *run)
     ranking.is_good_enough =
         best && meets_rules(best) && (hides_all(best) || best->has_privacy_rule);
     ranking.answer = answer_for(&results->store, &ranking);
-    ranking.reasons = reasons_for(&results->store, &ranking);
+    ranking.reasons = reasons_for(results->sheets[SHEET_RESULTS], &ranking);
     return ranking;
 }

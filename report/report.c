@@ -110,6 +110,8 @@ static vl_status write_pages(struct page *page)
         json_pack("{sO sb sb sb sb}", "run", page->run, "in_page", true, "brief", page->is_brief,
                   "warned", json_array_size(json_object_get(page->run, "warnings")) > 0, "untested",
                   json_array_size(json_object_get(page->run, "not_tested")) > 0);
+    page_set(page, page->view, "changed",
+             json_boolean(ANY(page->overall, .metric = METRIC_WORDS_CHANGED)));
     add_opening(page);
     add_officer_summary(page);
     add_systems(page);
@@ -119,10 +121,11 @@ static vl_status write_pages(struct page *page)
     add_groups(page);
     add_verification(page, TASK_ACCENT);
     for (enum task task = 1; task < TASK_COUNT; task++)
-        if (tasks[task].kind == OUTPUT_PREDICTIONS)
+        if (tasks[task].kind == OUTPUT_PREDICTIONS && !tasks[task].is_utility)
             add_classification(page, task);
     add_inference(page);
     add_recognition(page);
+    add_emotion(page);
     add_run_record(page);
 
     const char *summary = say(page->store, "%s/summary.html", page->folder),

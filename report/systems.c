@@ -85,7 +85,7 @@ static void add_system(struct page *page, const struct standing *own, size_t pla
     page_set(page, view, "speaker_verdict", verdict_view(page, system, TASK_SPEAKER));
     page_set(page, view, "accent_verdict", verdict_view(page, system, TASK_ACCENT));
     for (enum task task = 1; task < TASK_COUNT; task++)
-        if (tasks[task].kind == OUTPUT_PREDICTIONS &&
+        if (tasks[task].kind == OUTPUT_PREDICTIONS && !tasks[task].is_utility &&
             ANY(page->sheets[SHEET_VERDICTS], .task = task))
             page_append(page, view, "class_verdicts", verdict_view(page, system, task));
     add_inference_verdicts(page, view, system);

@@ -94,6 +94,13 @@ static vl_status show_classification(struct view *view, enum task task)
                 "Chance is the WAR of the same predictions handed out at random.");
 }
 
+static vl_status show_metric(struct view *view, enum metric metric, const char *title)
+{
+    FOR_EACH(row, WHERE(view->all, .metric = metric))
+        put(view, system_and_model(view, row), row->group->name, "", row, FORM_INTERVAL);
+    return show(view, title, "");
+}
+
 static vl_status show_words(struct view *view, enum task task)
 {
     for (const struct text_unit_info *unit = text_units; unit < text_units + TEXT_UNITS; unit++) {
@@ -105,7 +112,15 @@ static vl_status show_words(struct view *view, enum task task)
         TRY(show(view, say(view->store, "%s error rate (%%), with 95%% intervals", unit->title),
                  ""));
     }
-    return VL_OK;
+    TRY(show_metric(view, METRIC_WER_CHALLENGE, "VoicePrivacy WER (%), of each set's trials"));
+    return show_metric(view, METRIC_WORDS_CHANGED,
+                       "Words (%) that differ from the recogniser's reading of the original");
+}
+
+static vl_status show_emotion(struct view *view)
+{
+    TRY(show_metric(view, METRIC_EMOTION_UAR, "Emotion: UAR (%). Higher means more is kept."));
+    return show_metric(view, METRIC_UAR_CHALLENGE, "VoicePrivacy UAR (%), of each set");
 }
 
 static vl_status show_inference(struct view *view, enum task task)
@@ -122,6 +137,8 @@ static vl_status show_inference(struct view *view, enum task task)
 
 static vl_status show_task(struct view *view, enum task task)
 {
+    if (task == TASK_EMOTION)
+        return show_emotion(view);
     if (task == TASK_ATTRIBUTE)
         return show_inference(view, task);
     if (tasks[task].kind != OUTPUT_EMBEDDINGS)

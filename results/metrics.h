@@ -10,6 +10,7 @@ enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER }; /* for an anonymise
     X(EER, "eer", "EER, %", RATE, HIGHER)                                                          \
     X(EER_STRONGEST, "eer_strongest", "EER, %", RATE, HIGHER)                                      \
     X(EER_CHALLENGE, "eer_challenge", "EER", RATE, HIGHER)                                         \
+    X(SET_EER_STRONGEST, "set_eer_strongest", "EER, %", RATE, HIGHER)                              \
     X(EER_ROCCH, "eer_rocch", "ROCCH-EER, %", RATE, HIGHER)                                        \
     X(EER_OWN_COPY, "eer_own_copy", "Own copy", RATE, HIGHER)                                      \
     X(EER_DIFFERENCE, "eer_difference", "Difference", POINTS, HIGHER)                              \
@@ -72,8 +73,15 @@ enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER }; /* for an anonymise
     X(RECALL_EXCESS, "recall_excess", "Excess", POINTS, LOWER)                                     \
     X(PREDICTED_SHARE, "predicted_share", "Predicted, %", RATE, NEITHER)                           \
     X(PRECISION, "precision", "Precision, %", RATE, LOWER)                                         \
+    /* Emotion */                                                                                  \
+    X(EMOTION_UAR, "emotion_uar", "UAR, %", RATE, HIGHER)                                          \
+    X(EMOTION_UAR_DIFFERENCE, "emotion_uar_difference", "Change from original", POINTS, HIGHER)    \
+    X(EMOTION_RECALL, "emotion_recall", "Recall, %", RATE, HIGHER)                                 \
+    X(UAR_CHALLENGE, "uar_challenge", "UAR, %", RATE, HIGHER)                                      \
     /* Recognition */                                                                              \
     X(WER, "wer", "WER", RATE, LOWER)                                                              \
+    X(WER_CHALLENGE, "wer_challenge", "WER", RATE, LOWER)                                          \
+    X(WORDS_CHANGED, "words_changed", "Words changed", RATE, LOWER)                                \
     X(WORD_ERRORS, "word_errors", "Errors", COUNT, LOWER)                                          \
     X(WER_DIFFERENCE, "wer_difference", "Change from original", POINTS, LOWER)                     \
     X(WER_GAP, "wer_gap", "points", POINTS, NEITHER)                                               \

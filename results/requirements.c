@@ -13,31 +13,42 @@ struct quantity {
     const char *name;
     struct figure like;
     bool of_groups;
+    enum metric of_sets; /* each of VoicePrivacy's sets must meet it too */
 };
 
 static const struct quantity quantities[] = {
-    {"eer", {.task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST}, false},
-    {"accent-eer", {.task = TASK_ACCENT, .metric = METRIC_EER_STRONGEST}, false},
-    {"group-eer", {.task = TASK_SPEAKER, .metric = METRIC_EER}, true},
-    {"rank1", {.task = TASK_SPEAKER, .metric = METRIC_RANK1}, false},
-    {"war", {.task = TASK_ACCENT_ID, .metric = METRIC_WAR}, false},
-    {"inferred", {.task = TASK_ATTRIBUTE, .metric = METRIC_UAR_STRONGEST}, false},
-    {"wer", {.task = TASK_ASR, .metric = METRIC_WER}, false},
-    {"group-wer", {.task = TASK_ASR, .metric = METRIC_WER}, true},
+    {"eer",
+     {.task = TASK_SPEAKER, .metric = METRIC_EER_STRONGEST},
+     .of_sets = METRIC_SET_EER_STRONGEST},
+    {"accent-eer", {.task = TASK_ACCENT, .metric = METRIC_EER_STRONGEST}, .of_groups = false},
+    {"group-eer", {.task = TASK_SPEAKER, .metric = METRIC_EER}, .of_groups = true},
+    {"rank1", {.task = TASK_SPEAKER, .metric = METRIC_RANK1}, .of_groups = false},
+    {"war", {.task = TASK_ACCENT_ID, .metric = METRIC_WAR}, .of_groups = false},
+    {"inferred", {.task = TASK_ATTRIBUTE, .metric = METRIC_UAR_STRONGEST}, .of_groups = false},
+    {"wer", {.task = TASK_ASR, .metric = METRIC_WER}, .of_sets = METRIC_WER_CHALLENGE},
+    {"words-changed", {.task = TASK_ASR, .metric = METRIC_WORDS_CHANGED}, .of_groups = false},
+    {"group-words-changed", {.task = TASK_ASR, .metric = METRIC_WORDS_CHANGED}, .of_groups = true},
+    {"group-wer", {.task = TASK_ASR, .metric = METRIC_WER}, .of_groups = true},
     {"wer-increase",
      {.task = TASK_ASR, .metric = METRIC_WER_DIFFERENCE, .versus = ORIGINAL_SYSTEM},
-     false},
-    {"cer", {.task = TASK_ASR, .metric = METRIC_CER}, false},
-    {"group-cer", {.task = TASK_ASR, .metric = METRIC_CER}, true},
+     .of_groups = false},
+    {"cer", {.task = TASK_ASR, .metric = METRIC_CER}, .of_groups = false},
+    {"group-cer", {.task = TASK_ASR, .metric = METRIC_CER}, .of_groups = true},
     {"cer-increase",
      {.task = TASK_ASR, .metric = METRIC_CER_DIFFERENCE, .versus = ORIGINAL_SYSTEM},
-     false},
+     .of_groups = false},
+    {"uar", {.task = TASK_EMOTION, .metric = METRIC_EMOTION_UAR}, .of_sets = METRIC_UAR_CHALLENGE},
+    {"group-uar", {.task = TASK_EMOTION, .metric = METRIC_EMOTION_UAR}, .of_groups = true},
 };
 
-/* It must be high enough; the others must be low enough. */
-static bool is_eer(const struct quantity *quantity)
+static bool must_be_high(const struct quantity *quantity)
 {
     return metrics[quantity->like.metric].better == BETTER_HIGHER;
+}
+
+static bool is_eer(const struct quantity *quantity)
+{
+    return must_be_high(quantity) && !tasks[quantity->like.task].is_utility;
 }
 
 /* A bare 30 could be meant either way, so only fractions may go without a per cent sign. */
@@ -78,14 +89,13 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
         name[stem] = '\0';
     }
     for (size_t i = 0; i < COUNT_OF(quantities); i++)
-        if (strcasecmp(quantities[i].name, name) == 0 && is_eer(&quantities[i]) == at_least)
+        if (strcasecmp(quantities[i].name, name) == 0 && must_be_high(&quantities[i]) == at_least)
             requirement->quantity = &quantities[i];
     if (!requirement->quantity)
         return FAIL(VL_ERROR_ARGUMENT,
-                    "--require '%s': eer, accent-eer and group-eer go with >=, and rank1, war, "
-                    "inferred, inferred-ATTRIBUTE, "
-                    "wer, "
-                    "group-wer, wer-increase and their like for cer with <=",
+                    "--require '%s': eer, accent-eer, group-eer, uar and group-uar go with >=; "
+                    "rank1, war, inferred, inferred-ATTRIBUTE, wer, group-wer, wer-increase, their "
+                    "like for cer, words-changed and group-words-changed go with <=",
                     text);
     return VL_OK;
 }
@@ -94,6 +104,8 @@ static bool covers(const struct requirement *requirement, const char *system,
                    const struct figure *figure)
 {
     const struct quantity *quantity = requirement->quantity;
+    if (quantity->of_sets && figure->metric == quantity->of_sets)
+        return same(figure->system, system);
     if (!figure_matches(figure, &quantity->like) || !same(figure->system, system))
         return false;
     if (requirement->attribute)
@@ -107,8 +119,10 @@ static bool covers(const struct requirement *requirement, const char *system,
 static struct interval margins(const struct requirement *requirement, const struct figure *figure)
 {
     double threshold = requirement->threshold;
-    if (!is_eer(requirement->quantity))
+    if (!must_be_high(requirement->quantity))
         return (struct interval){threshold - figure->high, threshold - figure->low, 0};
+    if (!is_eer(requirement->quantity))
+        return (struct interval){figure->low - threshold, figure->high - threshold, 0};
     return (struct interval){fmin(figure->low, 1 - figure->high) - threshold,
                              fmin(figure->high, 1 - figure->low) - threshold, 0};
 }
@@ -139,7 +153,7 @@ static struct ruling rule_on(const struct requirement *requirement, const struct
 {
     struct ruling ruling = {requirement, figure->system, figure,
                             .decision = decide(requirement, figure)};
-    if (ruling.decision != DECISION_MISSED && tasks[figure->task].kind != OUTPUT_TRANSCRIPTS &&
+    if (ruling.decision != DECISION_MISSED && !tasks[figure->task].is_utility &&
         !isnan(figure->low))
         ruling.objection = objection_to(results, figure, requirement->threshold);
     if (ruling.decision == DECISION_MET && figure->metric == METRIC_WAR && !ruling.objection.cause)

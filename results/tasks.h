@@ -21,6 +21,7 @@ enum task {
     TASK_ACCENT_ID,
     TASK_ATTRIBUTE,
     TASK_ASR,
+    TASK_EMOTION,
     TASK_COUNT
 };
 
@@ -28,6 +29,8 @@ extern const struct task_info {
     const char *name, *title; /* in results.csv, and for people */
     enum output_kind kind;
     const char *attribute; /* the corpus's column that holds the truth; "" if groups name it */
+
+    bool is_utility; /* it measures what should survive, so it has no verdict */
 
     /* A classification's wording on the page. */
     const char *section, *menu, *article;

@@ -41,9 +41,10 @@ static bool has_attacked(struct figures own, const char *model)
 
 const struct figure *control_of(struct figures all, const struct figure *figure)
 {
-    enum metric metric = is_eer(figure)                           ? METRIC_EER
-                         : figure->metric == METRIC_UAR_STRONGEST ? METRIC_UAR
-                                                                  : figure->metric;
+    enum metric metric = figure->metric == METRIC_SET_EER_STRONGEST ? METRIC_EER_CHALLENGE
+                         : is_eer(figure)                           ? METRIC_EER
+                         : figure->metric == METRIC_UAR_STRONGEST   ? METRIC_UAR
+                                                                    : figure->metric;
     struct figures alike =
         WHERE(all, .task = figure->task, .group = figure->group, .metric = metric);
     struct figures own = WHERE(alike, .system = figure->system);
@@ -168,6 +169,13 @@ static void add_verdict(struct results *results, struct figure row, struct objec
     add_row(results, SHEET_VERDICTS, row);
 }
 
+static void judge_eer(struct results *results, struct figure row)
+{
+    row.chance = 0.5;
+    row.verdict = verdict_of_eer(row.low, row.high);
+    add_verdict(results, row, line_up_objection(results, &row));
+}
+
 /* `own` is one system's figures of one task, and `eer` one of a group. */
 static void judge_verification(struct results *results, struct figures own,
                                const struct figure *eer)
@@ -180,10 +188,7 @@ static void judge_verification(struct results *results, struct figures own,
         FOR_EACH(each, WHERE(own, .group = eer->group, .metric = METRIC_EER))
             best = isnan(best->value) || least_strength(each) > least_strength(best) ? each : best;
     }
-    struct figure row = *best;
-    row.chance = 0.5;
-    row.verdict = verdict_of_eer(row.low, row.high);
-    add_verdict(results, row, line_up_objection(results, &row));
+    judge_eer(results, *best);
 }
 
 /* What the interval of a rate of hits shows, beside its `chance`. */
@@ -254,7 +259,7 @@ void add_verdicts(struct results *results, const char *system)
     for (enum task task = 1; task < TASK_COUNT; task++) {
         enum output_kind kind = tasks[task].kind;
         struct figures own = WHERE(all, .system = system, .task = task);
-        if (kind == OUTPUT_TRANSCRIPTS ||
+        if (tasks[task].is_utility ||
             (task != TASK_SPEAKER && !has_values(WHERE(all, .task = task))))
             continue;
         if (task == TASK_ATTRIBUTE) {
@@ -272,6 +277,8 @@ void add_verdicts(struct results *results, const char *system)
             FOR_EACH(eer, figures_distinct(WHERE(own, .metric = METRIC_EER), BY_GROUP))
                 if (eer->group == &everyone || is_one_group(eer->group))
                     judge_verification(results, own, eer);
+            FOR_EACH(set, WHERE(own, .metric = METRIC_SET_EER_STRONGEST))
+                judge_eer(results, *set);
         }
     }
 }

@@ -7,7 +7,9 @@ bool model_gives(const struct dossier *dossier, size_t model, enum output_kind k
 {
     const vl_model *open = dossier->models[model];
     if (open)
-        return kind == OUTPUT_EMBEDDINGS    ? vl_model_embedding_size(open) > 0
+        return kind == OUTPUT_EMBEDDINGS
+                   ? vl_model_embedding_size(open) > 0 &&
+                         !same(model_info(open)->attribute, tasks[TASK_EMOTION].attribute)
                : kind == OUTPUT_PREDICTIONS ? vl_model_label_count(open) > 0
                                             : vl_model_transcribes(open) != 0;
     const struct settings *settings = dossier->settings;
@@ -23,6 +25,18 @@ const char *predicted_attribute(const struct dossier *dossier, size_t model)
     const char *stated =
         open ? model_info(open)->attribute : dossier->settings->models[model].attribute;
     return stated ? stated : "accent";
+}
+
+bool names_emotions(const struct dossier *dossier, size_t model)
+{
+    return model_gives(dossier, model, OUTPUT_PREDICTIONS) &&
+           same(predicted_attribute(dossier, model), tasks[TASK_EMOTION].attribute);
+}
+
+int emotion_column(const struct corpus *corpus)
+{
+    int column = attribute_index(&corpus->attributes, tasks[TASK_EMOTION].attribute);
+    return column != NO_ATTRIBUTE ? column : attribute_index(&corpus->attributes, "emo");
 }
 
 enum eer_variant eer_variant_of(const struct dossier *dossier)

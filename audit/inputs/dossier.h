@@ -69,6 +69,10 @@ bool model_gives(const struct dossier *dossier, size_t model, enum output_kind k
 /* What a classifier's labels are of, such as "accent". */
 const char *predicted_attribute(const struct dossier *dossier, size_t model);
 
+/* Such a classifier measures utility, and its embeddings attack no one. */
+bool names_emotions(const struct dossier *dossier, size_t model);
+int emotion_column(const struct corpus *corpus); /* or NO_ATTRIBUTE */
+
 enum eer_variant eer_variant_of(const struct dossier *dossier);
 bool is_standardised(const struct dossier *dossier, size_t model);
 bool has_separate_enrolment(const struct dossier *dossier, size_t system);

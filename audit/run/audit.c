@@ -70,10 +70,14 @@ static vl_status measure(struct audit *audit)
     static task_runner *const runners[OUTPUT_KINDS] = {run_verification, run_classification,
                                                        run_recognition};
     for (enum task task = 1; task < TASK_COUNT; task++) {
-        task_runner *run = task == TASK_ATTRIBUTE ? run_inference : runners[tasks[task].kind];
+        task_runner *run = task == TASK_ATTRIBUTE ? run_inference
+                           : task == TASK_EMOTION ? run_emotion
+                                                  : runners[tasks[task].kind];
         if (run == run_verification) /* the others take little time */
             ANNOUNCE(audit, "%s verification", tasks[task].name);
-        TRY(run(&audit->dossier, task, &audit->findings));
+        struct audit *own =
+            task == TASK_EMOTION && audit->emotion_sets ? audit->emotion_sets : audit;
+        TRY(run(&own->dossier, task, &audit->findings));
     }
     add_caveats(audit);
     TRY(audit_judge(audit));
@@ -85,6 +89,7 @@ static vl_status take_steps(struct audit *audit)
     bool is_shard = audit->dossier.running->shard.count > 0;
     TRY(settings_check(audit->dossier.settings));
     vl_status read = audit_read(audit);
+    read = read == VL_OK ? read_emotion_sets(audit) : read;
     if (read != VL_OK) { /* what was found until then is still worth listing */
         char message[MESSAGE_SIZE];
         snprintf(message, sizeof message, "%s", vl_last_error());
@@ -97,6 +102,7 @@ static vl_status take_steps(struct audit *audit)
     TRY(audit_train(audit));
     size_t errors = audit->problems->errors;
     TRY(audit_extract(audit));
+    TRY(run_emotion_sets(audit));
     TRY(audit->review(audit->user));
     if (is_shard)
         return VL_OK;
@@ -114,7 +120,7 @@ vl_status audit_run(struct audit *audit)
     return status;
 }
 
-void audit_free(struct audit *audit)
+static void free_one(struct audit *audit)
 {
     for (size_t m = 0; audit->dossier.models && m < audit->dossier.settings->model_count; m++)
         vl_model_close(audit->dossier.models[m]);
@@ -129,4 +135,11 @@ void audit_free(struct audit *audit)
     pool_free(&audit->dossier.plan_pool);
     pool_free(&audit->output.notes.pool);
     pool_free(&audit->pool);
+}
+
+void audit_free(struct audit *audit)
+{
+    if (audit->emotion_sets)
+        free_one(audit->emotion_sets);
+    free_one(audit);
 }

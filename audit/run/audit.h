@@ -29,6 +29,7 @@ struct audit {
     struct input *inputs;
     size_t input_count;
     struct corpus *training_corpora; /* [models]; empty for one that is not trained here */
+    struct audit *emotion_sets;      /* or NULL */
     struct output_folder output; /* its notes are for the user, whether or not the audit fails */
 
     struct findings findings;
@@ -85,6 +86,19 @@ vl_status require_strangers(struct audit *audit, const struct corpus *corpus, co
 vl_status read_training(struct audit *audit);
 vl_status audit_train(struct audit *audit);
 
+/* Finding comes before the imports, and reading after all else; running includes the models. */
+vl_status find_emotion_sets(struct audit *audit);
+vl_status read_emotion_sets(struct audit *audit);
+vl_status run_emotion_sets(struct audit *audit);
+
+/* A source with "{fold}" in it names a model for each fold. The first stands for all until they
+ * run. */
+bool has_folds(const char *source);
+vl_status open_first_fold(const char *source, vl_precision precision, vl_model **model);
+vl_status run_folds(struct audit *audit, size_t model, size_t system);
+
+const char *likeliest_label(const vl_model *model, const float *probabilities);
+
 vl_status import_outputs(struct audit *audit, const struct import *import);
 
 /* Each raises a doubt about a system whose output is broken. Contours are by row of their corpus,
@@ -100,6 +114,7 @@ void add_caveats(struct audit *audit);
 vl_status audit_judge(struct audit *audit);
 
 /* The challenge's results table and score files, under folder/voiceprivacy. */
-vl_status write_challenge_files(const struct audit *audit, const char *folder);
+vl_status write_challenge_files(struct audit *audit, const char *folder);
+vl_status write_rank_file(struct audit *audit, size_t system, const char *folder);
 
 #endif

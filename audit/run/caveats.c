@@ -167,7 +167,7 @@ static void note_task(struct results *results, enum task task, const char *syste
 {
     const struct kind_info *kind = &kinds[tasks[task].kind];
     struct figures rows = WHERE(results->sheets[SHEET_RESULTS], .system = system, .task = task);
-    if (has_values(rows))
+    if (has_values(rows) || (task == TASK_EMOTION && rows.count == 0))
         return;
     const char *reason = rows.count ? rows.items[0]->reason : kind->no_model;
     if (reason == kind->no_output)

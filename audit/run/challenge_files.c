@@ -86,7 +86,7 @@ static vl_status write_table(const struct audit *audit, size_t model, size_t sys
     return output_close(&output, VL_OK);
 }
 
-vl_status write_challenge_files(const struct audit *audit, const char *folder)
+vl_status write_challenge_files(struct audit *audit, const char *folder)
 {
     char base[PATH_MAX];
     for (size_t i = 0; i < audit->findings.challenge_score_count; i++) {
@@ -97,5 +97,8 @@ vl_status write_challenge_files(const struct audit *audit, const char *folder)
         if (scored->system == ORIGINAL || scored->anonymised_enrolment)
             TRY(write_table(audit, scored->model, scored->system, base));
     }
+    for (size_t s = 1; audit->dossier.challenge.count && s < audit->dossier.settings->system_count;
+         s++)
+        TRY(write_rank_file(audit, s, folder));
     return VL_OK;
 }

@@ -203,11 +203,16 @@ static vl_status main_speaker_design(struct dossier *dossier, struct design *des
     dossier->losses = (struct list_losses){0};
     if (settings->trials)
         return import_trials(dossier, settings->trials, settings->enrolls, design);
-    for (size_t i = 0; i < dossier->challenge.count; i++) {
-        struct challenge_list *list = &dossier->challenge.lists[i];
-        list->first = design->count;
-        TRY(import_trials(dossier, list->trials, list->enrolls, design));
-        list->count = design->count - list->first;
+    for (int extra = 0; extra < 2; extra++) {
+        dossier->challenge.chief_pairs = design->count;
+        for (size_t i = 0; i < dossier->challenge.count; i++) {
+            struct challenge_list *list = &dossier->challenge.lists[i];
+            if (list->is_extra != extra)
+                continue;
+            list->first = design->count;
+            TRY(import_trials(dossier, list->trials, list->enrolls, design));
+            list->count = design->count - list->first;
+        }
     }
     return dossier->challenge.count
                ? VL_OK

@@ -17,8 +17,8 @@ static vl_status open_models(struct dossier *dossier)
     const struct settings *settings = dossier->settings;
     for (size_t m = 0; m < settings->model_count; m++)
         if (settings->models[m].source)
-            TRY(vl_model_open(settings->models[m].source, settings->precision,
-                              &dossier->models[m]));
+            TRY((has_folds(settings->models[m].source) ? open_first_fold : vl_model_open)(
+                settings->models[m].source, settings->precision, &dossier->models[m]));
     return VL_OK;
 }
 
@@ -58,14 +58,28 @@ vl_status require_speakers(struct audit *audit, struct corpus *corpus)
     return VL_OK;
 }
 
+static vl_status find_challenge(struct audit *audit, const char *path)
+{
+    const struct settings *settings = audit->dossier.settings;
+    struct entrant *entries = POOL_NEW(&audit->pool, struct entrant, settings->system_count);
+    if (!entries)
+        return FAIL_MEMORY();
+    for (size_t s = 1; s < settings->system_count; s++)
+        entries[s] =
+            (struct entrant){settings->systems[s].name, settings->systems[s].corpora[PART_TEST]};
+    return challenge_find(&audit->pool, path, entries, settings->system_count,
+                          &audit->dossier.challenge);
+}
+
 static vl_status read_original(struct audit *audit)
 {
     const struct settings *settings = audit->dossier.settings;
     const char *path = settings->systems[ORIGINAL].corpora[PART_TEST];
     struct corpus *corpus = original_of(&audit->dossier);
     corpus->name = path;
-    TRY(challenge_find(&audit->pool, path, &audit->dossier.challenge));
-    if (audit->dossier.challenge.count > 0)
+    if (!audit->dossier.challenge.root)
+        TRY(find_challenge(audit, path));
+    if (audit->dossier.challenge.folder_count > 0)
         TRY(challenge_read_original(&audit->pool, &audit->dossier.challenge, audit->reading,
                                     audit->problems, corpus));
     else
@@ -73,7 +87,7 @@ static vl_status read_original(struct audit *audit)
     if (settings->speaker_table)
         TRY(corpus_add_speakers(corpus, settings->speaker_table, audit->problems));
     if (settings->pairs_chosen || settings->trials)
-        audit->dossier.challenge.count = 0;
+        audit->dossier.challenge.count = audit->dossier.challenge.set_count = 0;
 
     for (size_t i = 0; i < audit->dossier.challenge.count; i++)
         TRY(record_file(audit, "trials", audit->dossier.challenge.lists[i].trials));
@@ -229,6 +243,11 @@ static void share_exclusions(struct dossier *dossier)
     }
 }
 
+static bool is_set_aside(const struct audit *audit, size_t model)
+{
+    return audit->emotion_sets && names_emotions(&audit->dossier, model);
+}
+
 vl_status audit_read(struct audit *audit)
 {
     const struct settings *settings = audit->dossier.settings;
@@ -250,16 +269,18 @@ vl_status audit_read(struct audit *audit)
                 TRY(read_part(audit, s, part));
         TRY(read_validation(audit, s));
     }
+    TRY(find_emotion_sets(audit));
     for (size_t i = 0; i < settings->import_count; i++)
-        TRY(import_outputs(audit, &settings->imports[i]));
-    if (audit->dossier.running->shard.count == 0)
+        if (!is_set_aside(audit, settings->imports[i].model))
+            TRY(import_outputs(audit, &settings->imports[i]));
+    if (audit->folder && audit->dossier.running->shard.count == 0)
         TRY(audit_open_folder(audit));
     TRY(check_all_audio(audit));
     share_exclusions(&audit->dossier);
     return read_training(audit);
 }
 
-static const char *likeliest_label(const vl_model *model, const float *probabilities)
+const char *likeliest_label(const vl_model *model, const float *probabilities)
 {
     size_t best = 0;
     for (size_t i = 1; i < vl_model_label_count(model); i++)
@@ -296,6 +317,8 @@ static vl_status run_model(struct audit *audit, size_t m, size_t system, enum pa
     const char *name = part_name(audit, system, part);
 
     ANNOUNCE(audit, "%s on %s", audit->dossier.settings->models[m].name, name);
+    if (has_folds(audit->dossier.settings->models[m].source))
+        return run_folds(audit, m, system);
     if (audit->dossier.running->shard.count > 0)
         return extract_each(audit->dossier.models[m], corpus, audit->dossier.running,
                             audit->problems, NULL, NULL);
@@ -310,18 +333,22 @@ static vl_status run_model(struct audit *audit, size_t m, size_t system, enum pa
 static bool is_of_use(const struct dossier *dossier, size_t model)
 {
     const struct attributes *attributes = &dossier->cohort.corpus->attributes;
+    if (names_emotions(dossier, model))
+        return emotion_column(dossier->cohort.corpus) != NO_ATTRIBUTE;
     return (model_gives(dossier, model, OUTPUT_EMBEDDINGS) &&
             !(dossier->plans[TRAIT_SPEAKER].missing && dossier->plans[TRAIT_ACCENT].missing)) ||
            (model_gives(dossier, model, OUTPUT_PREDICTIONS) &&
             attribute_index(attributes, predicted_attribute(dossier, model)) != NO_ATTRIBUTE) ||
-           (model_gives(dossier, model, OUTPUT_TRANSCRIPTS) && dossier->cohort.text.count > 0);
+           (model_gives(dossier, model, OUTPUT_TRANSCRIPTS) &&
+            (dossier->cohort.text.count > 0 || (dossier->settings->system_count > 1 &&
+                                                !dossier->settings->models[model].retrained_for)));
 }
 
 vl_status audit_extract(struct audit *audit)
 {
     const struct dossier *dossier = &audit->dossier;
     for (size_t m = 0; m < dossier->settings->model_count; m++)
-        if (dossier->models[m] && !is_of_use(dossier, m))
+        if (dossier->models[m] && !is_of_use(dossier, m) && !is_set_aside(audit, m))
             TRY(problems_add(audit->problems, PROBLEM_WARNING,
                              "%s is not run: the corpus has no %s to score it by.",
                              dossier->settings->models[m].name,

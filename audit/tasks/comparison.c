@@ -125,30 +125,39 @@ static void add_validation(struct field field, const struct condition *best)
     add_value(field.results, best->basis, METRIC_EER_VALIDATION_GAP, best->eer.value - validation);
 }
 
-/* The strongest attacker of all speakers if `division` is NULL, else of one of its groups. */
-static vl_status add_strongest(struct field field, const struct division *division, size_t group)
+/* What a condition found of all speakers, of a division's groups or of the challenge's sets. */
+static struct group_findings findings_for(const struct condition *condition, enum metric metric,
+                                          size_t division)
+{
+    if (metric == METRIC_EER_STRONGEST)
+        return (struct group_findings){(struct figure *)&condition->basis,
+                                       (struct estimate *)&condition->eer, NULL};
+    return metric == METRIC_SET_EER_STRONGEST ? condition->sets : condition->divisions[division];
+}
+
+static vl_status add_strongest(struct field field, enum metric metric, size_t division,
+                               size_t index)
 {
     struct pool *pool = &field.results->store.pool;
     struct estimate *eers = POOL_NEW(pool, struct estimate, field.count);
     const struct condition **tried = POOL_NEW(pool, const struct condition *, field.count);
-    size_t d = division ? (size_t)(division - field.dossier->divisions) : 0, count = 0;
+    size_t count = 0;
     if (!eers || !tried)
         return FAIL_MEMORY();
     for (const struct condition *c = field.conditions; c < field.conditions + field.count; c++) {
         if (c->missing)
             continue;
         tried[count] = c;
-        eers[count] = division ? c->divisions[d].eers[group] : c->eer;
+        eers[count] = findings_for(c, metric, division).eers[index];
         count += !isnan(eers[count].value);
     }
     if (count == 0)
         return VL_OK;
     size_t picked = strongest_eer(eers, count);
     const struct condition *best = tried[picked];
-    add_eer(field.results, division ? best->divisions[d].bases[group] : best->basis,
-            division ? METRIC_GROUP_EER_STRONGEST : METRIC_EER_STRONGEST, eers[picked].value,
-            interval_of_pick(eers, count, picked));
-    if (!division && best->subject.task == TASK_SPEAKER)
+    add_eer(field.results, findings_for(best, metric, division).bases[index], metric,
+            eers[picked].value, interval_of_pick(eers, count, picked));
+    if (metric == METRIC_EER_STRONGEST && best->subject.task == TASK_SPEAKER)
         add_validation(field, best);
     return VL_OK;
 }
@@ -169,10 +178,13 @@ vl_status compare_conditions(const struct dossier *dossier, struct results *resu
         struct field own = {dossier, results, conditions + first, end - first};
         for (size_t d = 0; of_speakers && d < dossier->division_count; d++)
             TRY(add_group_gaps(own, d));
-        TRY(add_strongest(own, NULL, 0));
+        TRY(add_strongest(own, METRIC_EER_STRONGEST, 0, 0));
+        size_t sets = of_speakers ? dossier->challenge.set_count : 0;
+        for (size_t s = 0; sets > 1 && s < sets; s++)
+            TRY(add_strongest(own, METRIC_SET_EER_STRONGEST, 0, s));
         for (size_t d = 0; of_speakers && d < dossier->division_count; d++)
             for (size_t g = 0; g < dossier->divisions[d].labels.count; g++)
-                TRY(add_strongest(own, &dossier->divisions[d], g));
+                TRY(add_strongest(own, METRIC_GROUP_EER_STRONGEST, d, g));
     }
     return VL_OK;
 }

@@ -76,18 +76,40 @@ vl_status add_detection(struct measuring *measuring, struct figure subject,
     return report_detection(measuring, *basis, trials, eer);
 }
 
-/* VoicePrivacy scores each list alone. The mean over the lists stands for the whole. */
+/* The mean over the lists of one set, or with NULL of all; *pairs counts their trials. */
+static vl_status average_lists(struct measuring *measuring, const char *set, struct estimate *mean,
+                               size_t *pairs)
+{
+    const struct challenge *challenge = &measuring->dossier->challenge;
+    struct estimate *eers = POOL_NEW(&measuring->scratch, struct estimate, challenge->count);
+    size_t count = *pairs = 0;
+    for (size_t i = 0; eers && i < challenge->count; i++) {
+        if (!challenge->lists[i].is_extra && (!set || same(challenge->lists[i].set, set))) {
+            eers[count++] = measuring->condition->list_eers[i];
+            *pairs += challenge->lists[i].count;
+        }
+    }
+    return eers ? estimate_mean(&measuring->condition->pool, eers, count, mean) : FAIL_MEMORY();
+}
+
+/* VoicePrivacy scores each list alone. The mean over the lists stands for a set, and for the whole.
+ */
 static vl_status measure_lists(struct measuring *measuring, const struct trials *all)
 {
     const struct challenge *challenge = &measuring->dossier->challenge;
     struct condition *condition = measuring->condition;
     struct estimate *eers = POOL_NEW(&condition->pool, struct estimate, challenge->count);
-    if (!eers)
+    struct group_findings sets = {
+        POOL_NEW(&condition->pool, struct figure, challenge->set_count),
+        .eers = POOL_NEW(&condition->pool, struct estimate, challenge->set_count)};
+    if (!eers || !sets.bases || !sets.eers)
         return FAIL_MEMORY();
     condition->list_eers = eers;
+    condition->sets = sets;
 
     struct figure subject = condition->subject;
-    for (size_t i = 0, first = 0; i < challenge->count; i++) {
+    size_t pairs;
+    for (size_t i = 0, s = 0; i < challenge->count; i++) {
         const struct challenge_list *list = &challenge->lists[i];
         struct trials trials;
         TRY(collect_trials(measuring, DESIGN_MAIN, list->first, list->count, &trials));
@@ -95,19 +117,18 @@ static vl_status measure_lists(struct measuring *measuring, const struct trials 
         subject.group = list->group;
         add_eer(&condition->results, basis_of(subject, eers[i].speakers, list->count),
                 METRIC_EER_CHALLENGE, eers[i].value, interval_of(&eers[i]));
-        if (!list->ends_set)
+        if (i + 1 < challenge->count && same(list[1].set, list->set))
             continue;
 
-        struct estimate mean;
-        TRY(estimate_mean(&measuring->scratch, eers + first, i + 1 - first, &mean));
-        size_t count = list->first + list->count - challenge->lists[first].first;
-        subject.group = list->set_group;
-        add_eer(&condition->results, basis_of(subject, mean.speakers, count), METRIC_EER_CHALLENGE,
-                mean.value, interval_of(&mean));
-        first = i + 1;
+        TRY(average_lists(measuring, list->set, &sets.eers[s], &pairs));
+        subject.group = challenge->sets[s].group;
+        sets.bases[s] = basis_of(subject, sets.eers[s].speakers, pairs);
+        add_eer(&condition->results, sets.bases[s], METRIC_EER_CHALLENGE, sets.eers[s].value,
+                interval_of(&sets.eers[s]));
+        s++;
     }
-    TRY(estimate_mean(&condition->pool, eers, challenge->count, &condition->eer));
-    condition->basis = basis_of(condition->subject, condition->eer.speakers, all->count);
+    TRY(average_lists(measuring, NULL, &condition->eer, &pairs));
+    condition->basis = basis_of(condition->subject, condition->eer.speakers, pairs);
     return report_detection(measuring, condition->basis, all, &condition->eer);
 }
 
@@ -156,9 +177,12 @@ static vl_status measure(struct measuring *measuring)
     struct condition *condition = measuring->condition;
     bool of_speakers = condition->subject.task == TASK_SPEAKER;
     struct trials trials;
-    TRY(collect_trials(measuring, DESIGN_MAIN, 0, condition->card.designs[DESIGN_MAIN].count,
-                       &trials));
-    if (of_speakers && measuring->dossier->challenge.count > 0)
+    const struct challenge *challenge = &measuring->dossier->challenge;
+    bool has_lists = of_speakers && challenge->count > 0;
+    TRY(collect_trials(
+        measuring, DESIGN_MAIN, 0,
+        has_lists ? challenge->chief_pairs : condition->card.designs[DESIGN_MAIN].count, &trials));
+    if (has_lists)
         TRY(measure_lists(measuring, &trials));
     else
         TRY(add_detection(measuring, condition->subject, &trials, &condition->basis,

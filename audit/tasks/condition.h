@@ -25,6 +25,7 @@ struct condition {
     struct figure basis;
     struct estimate eer;
     struct estimate *list_eers;       /* [challenge.count] */
+    struct group_findings sets;       /* the challenge's, without contributions */
     struct group_findings *divisions; /* [division_count]; NULL in the accent task */
     double dominance;                 /* of the voice similarity matrix */
 };

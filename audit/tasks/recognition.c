@@ -3,6 +3,7 @@
 #include "audit/tasks/tasks.h"
 
 #include "audit/tasks/references.h"
+#include "audit/tasks/sets.h"
 #include "metrics/gaps.h"
 
 /* The error rate of all speakers, or of one group. */
@@ -26,6 +27,13 @@ struct recognition {
     const char *unfit; /* why the references give no rate in this unit, or NULL */
     struct results *results;
     struct pool *pool;
+
+    enum metric rate;
+    enum normalisation words;
+    const struct group *whole; /* everyone, or a set of the challenge */
+    const bool *chosen;        /* [cohort.count]: that set's utterances; or NULL */
+    const char **readings;     /* a recogniser's of the originals, if they stand in for texts */
+
     struct error_counts *heard; /* by system */
     size_t count;
 };
@@ -42,13 +50,14 @@ static vl_status count_errors(const struct recognition *recognition, struct erro
     if (!counts->errors || !counts->lengths)
         return FAIL_MEMORY();
     for (size_t i = 0; i < cohort->count; i++) {
-        const char *reference = reference_of(cohort, i);
-        if (!reference)
+        const char *reference = recognition->readings ? recognition->readings[cohort->rows[i]]
+                                                      : reference_of(cohort, i);
+        if (!reference || (recognition->chosen && !recognition->chosen[i]))
             continue;
         struct text_errors found;
         TRY(blame(cohort->id.names[i],
-                  count_text_errors(reference, transcripts[cohort->rows[i]],
-                                    dossier->settings->words, recognition->unit, &found)));
+                  count_text_errors(reference, transcripts[cohort->rows[i]], recognition->words,
+                                    recognition->unit, &found)));
         counts->errors[cohort->speaker.of[i]] += found.errors;
         counts->lengths[cohort->speaker.of[i]] += found.length;
     }
@@ -76,12 +85,24 @@ static vl_status add_rate(const struct recognition *recognition, struct error_co
                        &rate.estimate));
     struct figure subject =
         plain_subject(dossier, counts->system, counts->model, recognition->task);
-    subject.group = division ? division->groups[group] : &everyone;
+    subject.group = division ? division->groups[group] : recognition->whole;
     rate.basis = basis_of(subject, rate.estimate.speakers, (size_t)length_total);
-    add_estimate(recognition->results, rate.basis, text_units[recognition->unit].rate,
-                 &rate.estimate);
-    add_value(recognition->results, rate.basis, text_units[recognition->unit].errors, error_total);
+    add_estimate(recognition->results, rate.basis, recognition->rate, &rate.estimate);
+    if (recognition->rate == text_units[recognition->unit].rate)
+        add_value(recognition->results, rate.basis, text_units[recognition->unit].errors,
+                  error_total);
     return POOL_APPEND(recognition->pool, counts->rates, counts->rate_count, rate);
+}
+
+static vl_status add_rates(const struct recognition *recognition, struct error_counts *counts)
+{
+    const struct dossier *dossier = recognition->dossier;
+    TRY(count_errors(recognition, counts));
+    TRY(add_rate(recognition, counts, NULL, 0));
+    for (size_t d = 0; !recognition->chosen && d < dossier->division_count; d++)
+        for (size_t g = 0; g < dossier->divisions[d].labels.count; g++)
+            TRY(add_rate(recognition, counts, &dossier->divisions[d], g));
+    return VL_OK;
 }
 
 static vl_status hear(struct recognition *recognition, size_t system, size_t model)
@@ -97,12 +118,7 @@ static vl_status hear(struct recognition *recognition, size_t system, size_t mod
 
     struct error_counts *counts = &recognition->heard[recognition->count++];
     *counts = (struct error_counts){.system = system, .model = model};
-    TRY(count_errors(recognition, counts));
-    TRY(add_rate(recognition, counts, NULL, 0));
-    for (size_t d = 0; d < dossier->division_count; d++)
-        for (size_t g = 0; g < dossier->divisions[d].labels.count; g++)
-            TRY(add_rate(recognition, counts, &dossier->divisions[d], g));
-    return VL_OK;
+    return add_rates(recognition, counts);
 }
 
 /* The same recogniser on an earlier system. A retrained one is set against the first that heard
@@ -166,6 +182,7 @@ static vl_status measure_in(struct recognition recognition, enum text_unit unit,
     const struct dossier *dossier = recognition.dossier;
     const struct settings *settings = dossier->settings;
     recognition.unit = unit;
+    recognition.rate = text_units[unit].rate;
     recognition.unfit = unfit;
     recognition.heard = POOL_NEW(recognition.pool, struct error_counts,
                                  settings->system_count * settings->model_count);
@@ -184,6 +201,33 @@ static vl_status measure_in(struct recognition recognition, enum text_unit unit,
     return VL_OK;
 }
 
+/* VoicePrivacy's: each set's trial utterances, with words as they are written. */
+static vl_status measure_sets(struct recognition recognition, size_t system, size_t model)
+{
+    const struct challenge *challenge = &recognition.dossier->challenge;
+    recognition.rate = METRIC_WER_CHALLENGE;
+    recognition.words = WORDS_EXACT;
+    for (size_t i = 0; i < challenge->set_count; i++) {
+        bool *chosen;
+        TRY(choose_set(recognition.pool, recognition.dossier, &challenge->sets[i], &chosen));
+        recognition.chosen = chosen;
+        recognition.whole = challenge->sets[i].group;
+        TRY(add_rates(&recognition, &(struct error_counts){.system = system, .model = model}));
+    }
+    return VL_OK;
+}
+
+/* Without texts, a recogniser is held to its own reading of the original speech. */
+static vl_status measure_changes(struct recognition recognition, size_t system, size_t model)
+{
+    recognition.rate = METRIC_WORDS_CHANGED;
+    recognition.readings =
+        evidence_of(recognition.dossier, model, ORIGINAL, PART_TEST)->transcripts;
+    if (system == ORIGINAL || !recognition.readings)
+        return VL_OK;
+    return add_rates(&recognition, &(struct error_counts){.system = system, .model = model});
+}
+
 vl_status run_recognition(const struct dossier *dossier, enum task task, struct findings *findings)
 {
     size_t recognisers = 0;
@@ -193,8 +237,17 @@ vl_status run_recognition(const struct dossier *dossier, enum task task, struct 
         return VL_OK;
     struct references references;
     TRY(survey_references(dossier, &findings->results, &references));
-    const struct recognition recognition = {dossier, task, .results = &findings->results,
-                                            .pool = &findings->results.store.pool};
+    const struct recognition recognition = {dossier,
+                                            task,
+                                            .results = &findings->results,
+                                            .pool = &findings->results.store.pool,
+                                            .words = dossier->settings->words,
+                                            .whole = &everyone};
     TRY(measure_in(recognition, IN_WORDS, references.no_words));
+    for (size_t s = 0; s < dossier->settings->system_count; s++)
+        for (size_t m = 0; m < dossier->settings->model_count; m++)
+            if (evidence_of(dossier, m, s, PART_TEST)->transcripts)
+                TRY((dossier->cohort.text.count ? measure_sets : measure_changes)(recognition, s,
+                                                                                  m));
     return references.needs_characters ? measure_in(recognition, IN_CHARACTERS, NULL) : VL_OK;
 }

@@ -13,16 +13,27 @@ struct challenge_scores {
     const double *eers;   /* [challenge.count] */
 };
 
+/* A classifier's figures on one of its emotion sets, in per cent and rounded as it rounds them. */
+struct challenge_emotions {
+    size_t system, model;
+    const char *set;
+    double uar;
+    const char **names;
+    double *recalls;
+    size_t count;
+};
+
 /* Zeroed findings are empty. All their memory is the results'. */
 struct findings {
     struct results results;
     struct challenge_scores *challenge_scores;
-    size_t challenge_score_count;
+    struct challenge_emotions *challenge_emotions;
+    size_t challenge_score_count, challenge_emotion_count;
 };
 
 typedef vl_status task_runner(const struct dossier *dossier, enum task task,
                               struct findings *findings);
-task_runner run_verification, run_classification, run_recognition, run_inference;
+task_runner run_verification, run_classification, run_recognition, run_inference, run_emotion;
 
 /* ---- What the runners share ---- */
 

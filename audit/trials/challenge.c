@@ -1,10 +1,11 @@
 #include "audit/trials/challenge.h"
 
 #include "base/file.h"
-#include "base/table.h"
+
 #include "corpus/read/layouts.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,12 +33,29 @@ static bool has_file(const char *root, const char *folder, const char *file)
     return path_printf(path, "%s/%s/%s", root, folder, file) == VL_OK && is_file(path);
 }
 
-static vl_status add_folder(struct pool *pool, struct challenge *challenge, const char *name)
+static vl_status add_folder(struct pool *pool, struct challenge *challenge, const char *name,
+                            size_t *index)
 {
-    for (size_t i = 0; i < challenge->folder_count; i++)
-        if (strcmp(challenge->folders[i], name) == 0)
+    for (*index = 0; *index < challenge->folder_count; ++*index)
+        if (strcmp(challenge->folders[*index], name) == 0)
             return VL_OK;
     return POOL_APPEND(pool, challenge->folders, challenge->folder_count, name);
+}
+
+/* The folders of a set come one after another. */
+static vl_status add_to_set(struct pool *pool, struct challenge *challenge, const char *name,
+                            const char *folder)
+{
+    if (challenge->set_count == 0 ||
+        strcmp(challenge->sets[challenge->set_count - 1].name, name) != 0) {
+        struct challenge_set set = {.name = name};
+        TRY(group_new(pool, (const char *[]){"set"}, &name, 1, &set.group));
+        TRY(POOL_APPEND(pool, challenge->sets, challenge->set_count, set));
+    }
+    struct challenge_set *set = &challenge->sets[challenge->set_count - 1];
+    size_t index;
+    TRY(add_folder(pool, challenge, folder, &index));
+    return POOL_APPEND(pool, set->folders, set->folder_count, index);
 }
 
 /* The 2024 challenge enrols all of the enrolment folder. A lone folder may have its own list. */
@@ -50,8 +68,7 @@ static vl_status add_list(struct pool *pool, struct challenge *challenge, const 
         .enrol_folder = pool_printf(pool, "%.*s_enrolls", set_length, name),
         .set = pool_strndup(pool, name, set_length),
         .gender = pool_strdup(pool, middle ? middle + strlen(TRIALS) : "mixed"),
-        .trials = pool_printf(pool, "%s/%s/trials", root, name),
-        .ends_set = true};
+        .trials = pool_printf(pool, "%s/%s/trials", root, name)};
     challenge->lists = pool_grow(pool, challenge->lists, challenge->count, sizeof list);
     if (!list.folder || !list.enrol_folder || !list.set || !list.gender || !list.trials ||
         !challenge->lists)
@@ -67,12 +84,19 @@ static vl_status add_list(struct pool *pool, struct challenge *challenge, const 
     }
     const char *attributes[] = {"set", "gender"}, *values[] = {list.set, list.gender};
     TRY(group_new(pool, attributes, values, 2, &list.group));
-    TRY(group_new(pool, attributes, values, 1, &list.set_group));
-    if (challenge->count > 0 && strcmp(challenge->lists[challenge->count - 1].set, list.set) == 0)
-        challenge->lists[challenge->count - 1].ends_set = false;
+    list.is_extra = strcmp(list.gender, "mixed") == 0 && challenge->count > 0 &&
+                    strcmp(challenge->lists[challenge->count - 1].set, list.set) == 0;
+    challenge->chief_count += !list.is_extra;
     challenge->lists[challenge->count++] = list;
-    TRY(add_folder(pool, challenge, list.enrol_folder));
-    return add_folder(pool, challenge, list.folder);
+    size_t index;
+    TRY(add_folder(pool, challenge, list.enrol_folder, &index));
+    return add_to_set(pool, challenge, list.set, list.folder);
+}
+
+static vl_status add_emotions(struct pool *pool, struct challenge *challenge, const char *name)
+{
+    name = pool_strdup(pool, name);
+    return name ? add_to_set(pool, challenge, name, name) : FAIL_MEMORY();
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -80,17 +104,22 @@ static int by_name(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-/* An anonymised copy has a suffix after the gender, so it is passed over. */
-static vl_status add_lists(struct pool *pool, struct challenge *challenge, const char *genders)
+/* Those that match the pattern and hold the file. An anonymised copy has a suffix, so it is passed
+ * over. */
+static vl_status find_folders(struct pool *pool, const char *root, const char *pattern,
+                              const char *file,
+                              vl_status add(struct pool *, struct challenge *, const char *),
+                              struct challenge *challenge)
 {
+    *challenge = (struct challenge){.root = root};
     struct dirent **entries;
-    int count = scandir(challenge->root, &entries, NULL, by_name);
+    int count = scandir(root, &entries, NULL, by_name);
     vl_status status = VL_OK;
     for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name, *middle = strstr(name, TRIALS);
-        if (status == VL_OK && middle && is_one_of(middle + strlen(TRIALS), genders) &&
-            has_file(challenge->root, name, "trials"))
-            status = add_list(pool, challenge, name);
+        const char *name = entries[i]->d_name;
+        if (status == VL_OK && fnmatch(pattern, name, FNM_EXTMATCH) == 0 &&
+            has_file(root, name, file))
+            status = add(pool, challenge, name);
         free(entries[i]);
     }
     if (count >= 0)
@@ -98,16 +127,76 @@ static vl_status add_lists(struct pool *pool, struct challenge *challenge, const
     return status;
 }
 
-vl_status challenge_find(struct pool *pool, const char *path, struct challenge *challenge)
+static bool has_copies(const struct challenge *challenge, const char *root, const char *suffix)
 {
+    char path[PATH_MAX];
+    for (size_t i = 0; i < challenge->folder_count; i++)
+        if (path_printf(path, "%s/%s%s", root, challenge->folders[i], suffix) != VL_OK ||
+            !is_folder(path))
+            return false;
+    return challenge->folder_count > 0;
+}
+
+/* Where an entry's copies of all the folders are. */
+struct copies {
+    struct place place;
+    char named[PATH_MAX];
+    const char *root, *suffix;
+};
+
+static bool find_copies(const struct challenge *challenge, struct entrant entry,
+                        struct copies *copies)
+{
+    snprintf(copies->named, sizeof copies->named, "_%s", entry.system);
+    const char *beside = NULL; /* the suffix, if the entry names one of the copies */
+    struct place *place = &copies->place;
+    for (size_t i = 0; i < challenge->folder_count && !beside && find_place(entry.where, place);
+         i++)
+        if (strncmp(place->name, challenge->folders[i], strlen(challenge->folders[i])) == 0 &&
+            has_copies(challenge, place->parent, place->name + strlen(challenge->folders[i])))
+            beside = place->name + strlen(challenge->folders[i]);
+    const char *const guesses[][2] = {{entry.where, copies->named},
+                                      {entry.where, ""},
+                                      {challenge->root, entry.where},
+                                      {place->parent, beside}};
+    for (size_t i = 0; i < COUNT_OF(guesses) && guesses[i][1]; i++) {
+        copies->root = guesses[i][0];
+        copies->suffix = guesses[i][1];
+        if (has_copies(challenge, copies->root, copies->suffix))
+            return true;
+    }
+    return false;
+}
+
+vl_status challenge_find(struct pool *pool, const char *path, const struct entrant *entries,
+                         size_t count, struct challenge *challenge)
+{
+    static const char *const patterns[] = {"*" TRIALS "@(f|m|mixed)", "*" TRIALS "@(f|m)",
+                                           "*" TRIALS "mixed"};
     *challenge = (struct challenge){.root = path};
     struct place place;
     if (has_file(path, ".", "trials") && find_place(path, &place)) {
         challenge->root = pool_strdup(pool, place.parent);
         return challenge->root ? add_list(pool, challenge, place.name) : FAIL_MEMORY();
     }
-    TRY(add_lists(pool, challenge, "f|m"));
-    return challenge->count > 0 ? VL_OK : add_lists(pool, challenge, "mixed");
+    for (size_t p = 0, most = 0; p < COUNT_OF(patterns); p++) {
+        struct challenge candidate;
+        struct copies copies;
+        size_t copied = 0;
+        TRY(find_folders(pool, path, patterns[p], "trials", add_list, &candidate));
+        for (size_t i = 0; i < count; i++)
+            copied += entries[i].where && find_copies(&candidate, entries[i], &copies);
+        if (p == 0 || copied > most) {
+            *challenge = candidate;
+            most = copied;
+        }
+    }
+    return VL_OK;
+}
+
+vl_status challenge_find_emotions(struct pool *pool, const char *root, struct challenge *challenge)
+{
+    return find_folders(pool, root, "*_@(dev|test)", "utt2emo", add_emotions, challenge);
 }
 
 static vl_status append_part(struct corpus *corpus, const struct corpus *part)
@@ -162,16 +251,6 @@ static vl_status read_copies(struct pool *pool, const struct challenge *challeng
     return corpus_gather(paths, challenge->folder_count, options, problems, corpus);
 }
 
-static bool has_copies(const struct challenge *challenge, const char *root, const char *suffix)
-{
-    char path[PATH_MAX];
-    for (size_t i = 0; i < challenge->folder_count; i++)
-        if (path_printf(path, "%s/%s%s", root, challenge->folders[i], suffix) != VL_OK ||
-            !is_folder(path))
-            return false;
-    return challenge->folder_count > 0;
-}
-
 vl_status challenge_read_copy(struct pool *pool, const struct challenge *challenge,
                               const char *system, const char *where,
                               const struct corpus_options *reading, struct problems *problems,
@@ -180,21 +259,8 @@ vl_status challenge_read_copy(struct pool *pool, const struct challenge *challen
     struct corpus_options of_copies = *reading, *options = &of_copies;
     options->channel = 0; /* a copy takes its original's */
     options->is_system = options->audio_only = options->ids_are_global = true;
-    char named[PATH_MAX];
-    TRY(path_printf(named, "_%s", system));
-    const char *const guesses[][2] = {{where, named}, {where, ""}, {challenge->root, where}};
-    for (size_t i = 0; i < COUNT_OF(guesses); i++)
-        if (has_copies(challenge, guesses[i][0], guesses[i][1]))
-            return read_copies(pool, challenge, guesses[i][0], guesses[i][1], options, problems,
-                               corpus);
-
-    struct place place;
-    for (size_t i = 0; i < challenge->folder_count && find_place(where, &place); i++) {
-        size_t length = strlen(challenge->folders[i]);
-        if (strncmp(place.name, challenge->folders[i], length) == 0 &&
-            has_copies(challenge, place.parent, place.name + length))
-            return read_copies(pool, challenge, place.parent, place.name + length, options,
-                               problems, corpus);
-    }
+    struct copies copies;
+    if (find_copies(challenge, (struct entrant){system, where}, &copies))
+        return read_copies(pool, challenge, copies.root, copies.suffix, options, problems, corpus);
     return corpus_read(where, options, problems, corpus);
 }

@@ -7,12 +7,19 @@
 #include "results/group.h"
 
 struct challenge_list {
-    const char *folder, *enrol_folder;     /* names: libri_test_trials_f, libri_test_enrolls */
-    const char *set, *gender;              /* libri_test, f */
-    const struct group *group, *set_group; /* set=libri_test;gender=f, set=libri_test */
-    bool ends_set;
-    const char *trials, *enrolls; /* paths; `enrolls` may be NULL */
-    size_t first, count;          /* its pairs in the design, once that is made */
+    const char *folder, *enrol_folder; /* names: libri_test_trials_f, libri_test_enrolls */
+    const char *set, *gender;          /* libri_test, f */
+    const struct group *group;         /* set=libri_test;gender=f */
+    bool is_extra;                     /* a mixed list beside others: it counts in no mean */
+    const char *trials, *enrolls;      /* paths; `enrolls` may be NULL */
+    size_t first, count;               /* its pairs in the design, once that is made */
+};
+
+struct challenge_set {
+    const char *name;          /* libri_test or IEMOCAP_dev */
+    const struct group *group; /* set=libri_test */
+    size_t *folders;           /* its own among the challenge's, without that of the enrolment */
+    size_t folder_count;
 };
 
 struct challenge {
@@ -20,11 +27,23 @@ struct challenge {
     const char **folders;
     struct corpus *parts;         /* [folder_count], once they are read */
     struct challenge_list *lists; /* by name, which is the challenge's own order */
-    size_t folder_count, count;
+    struct challenge_set *sets;
+    size_t folder_count, count, set_count;
+    size_t chief_count, chief_pairs; /* of the lists that are not extra; their pairs come first */
 };
 
-/* `path` is a folder with `trials`, or the parent of several. Anything else has no lists. */
-vl_status challenge_find(struct pool *pool, const char *path, struct challenge *challenge);
+/* A system's name, and what was given as its corpus; that may be NULL. */
+struct entrant {
+    const char *system, *where;
+};
+
+/* `path` is a folder with `trials`, or the parent of several. Anything else has no lists. Of the
+ * lists by gender and the mixed ones, it takes those that the entries have copies of. */
+vl_status challenge_find(struct pool *pool, const char *path, const struct entrant *entries,
+                         size_t count, struct challenge *challenge);
+
+/* The folders with `utt2emo`, such as IEMOCAP_dev, as sets without lists. */
+vl_status challenge_find_emotions(struct pool *pool, const char *root, struct challenge *challenge);
 
 /* All the folders as one corpus, which borrows from the challenge until challenge_free. */
 vl_status challenge_read_original(struct pool *pool, struct challenge *challenge,
