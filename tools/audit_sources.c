@@ -99,7 +99,7 @@ static vl_status add_training(struct pool *pool, struct settings *settings, cons
 
 static const char *const import_forms[OUTPUT_KINDS] = {
     "--embeddings SYSTEM[/retrained][/enrol|/fit][:MODEL]=FILE",
-    "--predictions SYSTEM[/retrained][:MODEL]=FILE",
+    "--predictions SYSTEM[/retrained][/emotion][:MODEL]=FILE",
     "--transcripts SYSTEM[/retrained][:MODEL]=FILE"};
 
 static vl_status parse_import(struct pool *pool, struct settings *settings, enum output_kind kind,
