@@ -18,7 +18,7 @@ void draw_det(struct plot *plot, int style, const char *label, struct figures ro
         /* The band of a rate of exactly 0 or 1 rests on the count of speakers alone, and would
          * flare out at the plot's edge. */
         double fnr = row->value;
-        bool banded = style < COLOURS && fnr > 0 && fnr < 1;
+        bool banded = style < STYLE_OVERALL && fnr > 0 && fnr < 1;
         points[i] =
             (struct plot_point){row->at, fnr, banded ? row->low : NAN, banded ? row->high : NAN};
     }
@@ -34,6 +34,8 @@ int attack_style(const struct figure *row)
                                                : row->scenario - 1;
     if (row->attacker == ATTACKER_WEIGHTED) /* a fusion has no back end to clash with */
         return SCENARIO_LAZY;
+    if (row->attacker == ATTACKER_UNDO)
+        return STYLE_UNDONE;
     bool is_semi_fusion = !attackers[row->attacker].label && row->scenario == SCENARIO_SEMI;
     return is_semi_fusion || style >= COLOURS ? COLOURS - 1 : style;
 }

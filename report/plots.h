@@ -5,7 +5,7 @@
 #include "report/page.h"
 
 /* Series 0 to COLOURS - 1 differ in colour, dashes and marker. */
-enum { COLOURS = 6, STYLE_OVERALL, STYLE_FAINT };
+enum { COLOURS = 6, STYLE_UNDONE = COLOURS, STYLE_OVERALL, STYLE_FAINT };
 
 enum axis_scale { SCALE_PLAIN, SCALE_WHOLE, SCALE_PERCENT, SCALE_PROBIT, SCALE_LOG };
 

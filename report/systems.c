@@ -91,6 +91,7 @@ static void add_system(struct page *page, const struct standing *own, size_t pla
     add_inference_verdicts(page, view, system);
     page_set(page, view, "anonymised", json_boolean(!same(system, ORIGINAL_SYSTEM)));
     page_set(page, view, "measured", json_boolean(attack != &no_figure));
+    page_set(page, view, "undoing", json_string(describe_undoing(page->store, page->run, system)));
     page_set(page, view, "rank1",
              rate_view(page, FIRST(results, SAME_ATTACK(attack), .metric = METRIC_RANK1)));
     page_set(page, view, "guess",

@@ -250,6 +250,18 @@ static void print_rules(struct view *view, const json_t *rules)
     }
 }
 
+static void print_undoing(struct view *view, const json_t *run)
+{
+    size_t count = 0;
+    FOR_EACH(row, figures_distinct(view->all, BY_SYSTEM)) {
+        const char *text = describe_undoing(view->store, run, row->system);
+        if (*text)
+            print_item(view, "Undoing the disguise\n", count++ == 0,
+                       say(view->store, "%s: %s", row->system, text));
+    }
+    fputs(count ? "\n" : "", view->stream);
+}
+
 vl_status print_tables(FILE *stream, struct report *report)
 {
     struct results *results = &report->results;
@@ -261,6 +273,7 @@ vl_status print_tables(FILE *stream, struct report *report)
             TRY(show_task(view, task));
     TRY(show_groups(view));
     TRY(show_group_verdicts(view, results->sheets[SHEET_VERDICTS]));
+    print_undoing(view, run);
     const json_t *untested = json_object_get(run, "not_tested");
     for (size_t i = 0; i < json_array_size(untested); i++)
         print_item(view, "Not tested\n", i == 0, json_string_value(json_array_get(untested, i)));

@@ -81,3 +81,23 @@ const char *describe_rule(struct store *store, const json_t *rule)
         group && !same(group, everyone.name) ? say(store, " for %s", group) : "",
         verdict ? say(store, "; the verdict is %s", verdict) : "");
 }
+
+const char *describe_undoing(struct store *store, const json_t *run, const char *system)
+{
+    const json_t *tries = json_object_get(run, "undoing");
+    const char *text = "";
+    bool tried = false;
+    for (size_t t = 0; t < json_array_size(tries); t++) {
+        const json_t *try = json_array_get(tries, t), *inverses = json_object_get(try, "inverses");
+        if (!same(string_at(try, "system"), system) || !string_at(try, "model"))
+            continue;
+        tried = true;
+        const char *names = "";
+        for (size_t i = 0; json_is_string(json_array_get(inverses, i)); i++)
+            names = listed(store, names, json_string_value(json_array_get(inverses, i)));
+        if (*names)
+            text = say(store, "%s%sThe inverses that help %s, best first: %s.", text,
+                       *text ? " " : "", string_at(try, "model"), names);
+    }
+    return tried && !*text ? "No inverse of pitch, speed, warping or McAdams helped." : text;
+}

@@ -29,6 +29,9 @@ const char *systems_sharing_cause(struct figures rows, const struct figure *row)
 /* One of run.json's requirements, as "RULE on SYSTEM: OUTCOME, at ...". */
 const char *describe_rule(struct store *store, const json_t *rule);
 
+/* What run.json records of undoing a system's disguise, as sentences; "" if it was not tried. */
+const char *describe_undoing(struct store *store, const json_t *run, const char *system);
+
 /* NULL if the key has no text. */
 static inline const char *string_at(const json_t *object, const char *key)
 {

@@ -21,6 +21,7 @@ enum scenario {
     X(RETRAINED, retrained_attack, "retrained", "retrained", "R", "with a retrained model")        \
     X(NORMALISED, normalised_attack, "normalised", "normalised back end", "N",                     \
       "as S with normalised scores")                                                               \
+    X(UNDO, undo_attack, "undo", "disguise undone", "U", "ignorant with the disguise undone")      \
     X(FUSED, fused_attack, .name = "fused")                                                        \
     X(WEIGHTED, weighted_attack, "weighted", "weighted fusion", "W", "fused with fitted weights")
 /* clang-format on */

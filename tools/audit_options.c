@@ -145,6 +145,8 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
         {"train-epochs", 0, "N", "passes over that speech (default: 2)", .integer = &method->train_epochs},
         {"validation", 0, "SYSTEM=FILE", "a retrained model's labelled scores on its held-out data",
          .list = &sources->validations},
+        {"no-undo", 0, NULL, "do not try to undo shifts of pitch, warping or McAdams",
+         .on = &settings->no_undo},
         {"back-end", 0, "NAME", "wccn (default), lda or none", .text = &method->backend},
         {"folds", 0, "N", "folds of speakers to cross-fit it on (default: 5)",
          .integer = &method->folds},

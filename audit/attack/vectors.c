@@ -53,6 +53,18 @@ void normalise_rows(struct vectors *vectors)
     }
 }
 
+void centre_rows(struct vectors *vectors)
+{
+    normalise_rows(vectors);
+    for (size_t d = 0; d < vectors->columns; d++) {
+        double mean = 0;
+        for (size_t r = 0; r < vectors->rows; r++)
+            mean += vector_at(vectors, r)[d] / (double)vectors->rows;
+        for (size_t r = 0; r < vectors->rows; r++)
+            vector_at(vectors, r)[d] -= mean;
+    }
+}
+
 vl_status standardise_columns(struct vectors *vectors)
 {
     size_t rows = vectors->rows, columns = vectors->columns;

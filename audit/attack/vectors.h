@@ -27,6 +27,9 @@ void add_scaled(double *sum, const double *x, double factor, size_t size);
 /* Scales each row to unit length. A zero row stays zero. */
 void normalise_rows(struct vectors *vectors);
 
+/* The same, and then takes the rows' mean from each. */
+void centre_rows(struct vectors *vectors);
+
 /* Gives each column zero mean and unit deviation. A constant column becomes zero. */
 vl_status standardise_columns(struct vectors *vectors);
 

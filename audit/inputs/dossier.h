@@ -16,6 +16,16 @@ struct evidence {
     const char **predictions, **transcripts;
 };
 
+/* The inverses that help one model against one system, and its embeddings of the tests after each.
+ * `items` is NULL if none was tried. */
+struct undoing {
+    struct undone {
+        const struct transform *inverse;
+        const float **embeddings;
+    } * items;
+    size_t count;
+};
+
 /* A plan's designs; the variations run from the last of these to its count. */
 enum { DESIGN_MAIN, DESIGN_LINEUP, DESIGN_CROWD, DESIGN_OWN_COPIES, DESIGN_VARIATIONS };
 
@@ -34,6 +44,7 @@ struct dossier {
     vl_model **models;                    /* NULL where the outputs are imported */
     struct corpus (*corpora)[PART_COUNT]; /* [systems]; test and enrol match the original's rows */
     struct evidence *evidence;            /* see evidence_of */
+    struct undoing *undoings;             /* see undoing_of */
     struct challenge challenge;
     double *validation_eers; /* [systems]; NaN where none was given */
 
@@ -57,6 +68,11 @@ static inline struct evidence *evidence_of(const struct dossier *dossier, size_t
                 ->evidence[(model * dossier->settings->system_count + system) * PART_COUNT + part];
 }
 
+static inline struct undoing *undoing_of(const struct dossier *dossier, size_t model, size_t system)
+{
+    return &dossier->undoings[model * dossier->settings->system_count + system];
+}
+
 /* Whether a model is to be tried on a system at all. */
 static inline bool model_applies(const struct audit_model *model, size_t system)
 {
@@ -78,7 +94,14 @@ bool is_standardised(const struct dossier *dossier, size_t model);
 bool has_separate_enrolment(const struct dossier *dossier, size_t system);
 
 /* Streams of random draws under the audit's seed. */
-enum stream { STREAM_TRIALS, STREAM_BOOTSTRAP, STREAM_FOLDS, STREAM_TESTS, STREAM_LINEUP };
+enum stream {
+    STREAM_TRIALS,
+    STREAM_BOOTSTRAP,
+    STREAM_FOLDS,
+    STREAM_TESTS,
+    STREAM_LINEUP,
+    STREAM_SCREENING
+};
 
 uint64_t seed_of(const struct dossier *dossier, enum stream stream);
 

@@ -104,10 +104,11 @@ static vl_status take_steps(struct audit *audit)
     TRY(audit_extract(audit));
     TRY(run_emotion_sets(audit));
     TRY(audit->review(audit->user));
+    if (!is_shard && audit->problems->errors > errors)
+        TRY(audit_plan(&audit->dossier));
+    TRY(audit_undo(audit));
     if (is_shard)
         return VL_OK;
-    if (audit->problems->errors > errors)
-        TRY(audit_plan(&audit->dossier));
     TRY(measure(audit));
     return write_folder(audit, audit->output.staging);
 }

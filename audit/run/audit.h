@@ -63,6 +63,9 @@ audit_extract(struct audit *audit); /* the slow step: runs the models, through t
 /* Once every input is open: locks the folder, and refuses to overwrite what is not an audit's. */
 vl_status audit_open_folder(struct audit *audit);
 
+/* Finds the inverses that help against each system, and runs the models on the undone speech. */
+vl_status audit_undo(struct audit *audit);
+
 /* The content of run.json, as a new object; NULL if memory runs out. */
 json_t *audit_record(struct audit *audit);
 

@@ -114,6 +114,26 @@ static json_t *describe_mappings(const struct audit *audit)
     return array;
 }
 
+static json_t *describe_inverses(const struct dossier *dossier)
+{
+    const struct settings *settings = dossier->settings;
+    json_t *array = json_array();
+    for (size_t s = 0; s < settings->system_count; s++) {
+        for (size_t m = 0; m < settings->model_count; m++) {
+            const struct undoing *undoing = undoing_of(dossier, m, s);
+            if (!undoing->items)
+                continue;
+            json_t *names = json_array();
+            for (size_t i = 0; i < undoing->count; i++)
+                names = append(names, json_string(undoing->items[i].inverse->name));
+            array = append(
+                array, json_pack("{so so so}", "system", json_text(settings->systems[s].name),
+                                 "model", json_text(settings->models[m].name), "inverses", names));
+        }
+    }
+    return array;
+}
+
 static json_t *describe_inputs(const struct audit *audit)
 {
     json_t *array = json_array();
@@ -149,7 +169,7 @@ json_t *audit_record(struct audit *audit)
     struct results *results = &audit->findings.results;
     const struct cohort *cohort = &audit->dossier.cohort;
     /* clang-format off */
-    return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so so so}",
+    return json_pack("{si ss si ss so so s{sI sI sI} so so so so so so so so so so so}",
         "format", RESULTS_FORMAT,
         "version", vl_version(),
         "arithmetic", ARITHMETIC_VERSION,
@@ -163,6 +183,7 @@ json_t *audit_record(struct audit *audit)
         "models", describe_models(&audit->dossier),
         "groupings", describe_groupings(&audit->dossier),
         "accent_labels", describe_mappings(audit),
+        "undoing", describe_inverses(&audit->dossier),
         "inputs", describe_inputs(audit),
         "warnings", texts(results->warnings.items, results->warnings.count),
         "overruled", texts(results->overruled.items, results->overruled.count),

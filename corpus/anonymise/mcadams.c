@@ -24,6 +24,12 @@ struct polynomial {
     int order;
 };
 
+/* Gives the cosine of a pole's new angle. */
+struct move {
+    double (*cosine)(struct root pole, double radius, double amount);
+    double amount;
+};
+
 /* Each of `size` samples. */
 struct frame {
     size_t size;
@@ -73,6 +79,18 @@ static double angle_of(struct root point, double radius)
     return fmax(angle, DBL_MIN);
 }
 
+static double raised(struct root pole, double radius, double alpha)
+{
+    return fixed_cospi(fixed_exp(alpha * fixed_log(angle_of(pole, radius))) / PI);
+}
+
+/* The phase of a first-order all-pass filter. */
+static double warped(struct root pole, double radius, double alpha)
+{
+    double cosine = pole.re / radius, sum = 1 + alpha * alpha;
+    return (sum * cosine - 2 * alpha) / (sum - 2 * alpha * cosine);
+}
+
 /* Multiplies by 1 + b z^-1 (degree 1) or 1 + b z^-1 + c z^-2 (degree 2). */
 static void multiply(struct polynomial *p, int degree, double b, double c)
 {
@@ -81,7 +99,7 @@ static void multiply(struct polynomial *p, int degree, double b, double c)
         p->a[j] += b * p->a[j - 1] + (j > 1 ? c * p->a[j - 2] : 0);
 }
 
-static struct polynomial move_poles(const struct polynomial *model, double alpha)
+static struct polynomial move_poles(const struct polynomial *model, struct move move)
 {
     struct root poles[MAX_DEGREE];
     int count = find_roots(model->a, model->order, poles);
@@ -94,8 +112,7 @@ static struct polynomial move_poles(const struct polynomial *model, double alpha
             continue;
         }
         double square = pole->re * pole->re + pole->im * pole->im, radius = sqrt(square);
-        double angle = fixed_exp(alpha * fixed_log(angle_of(*pole, radius)));
-        multiply(&moved, 2, -2 * radius * fixed_cospi(angle / PI), square);
+        multiply(&moved, 2, -2 * radius * move.cosine(*pole, radius, move.amount), square);
     }
     return moved;
 }
@@ -124,50 +141,66 @@ static void make_window(double *window, size_t size, size_t hop)
         window[n] = sqrt(window[n] / (sum / (double)hop));
 }
 
-static void transform(const struct audio *audio, double alpha, const struct frame *frame,
-                      double *sum)
+/* Sets *output to audio->count samples, and *peak to the largest in size. */
+static vl_status transform(struct pool *pool, const struct audio *audio, struct move move,
+                           double **output, double *peak)
 {
-    size_t hop = (size_t)audio->rate / 100;
-    make_window(frame->window, frame->size, hop);
-    for (size_t start = 0; start + frame->size <= audio->count; start += hop) {
-        for (size_t n = 0; n < frame->size; n++)
-            frame->input[n] = (audio->samples[start + n] + OFFSET) * frame->window[n];
-        struct polynomial model = fit_all_pole(frame), moved = move_poles(&model, alpha);
-        filter(frame, &model, &moved);
-        for (size_t n = 0; n < frame->size; n++)
-            sum[start + n] += frame->output[n] * frame->window[n];
+    size_t size = (size_t)audio->rate / 50, hop = (size_t)audio->rate / 100;
+    double *rows = POOL_NEW(pool, double, 5 * size), *sum = POOL_NEW(pool, double, audio->count);
+    if (!rows || !sum)
+        return VL_ERROR_MEMORY;
+    struct frame frame = {size,           rows, rows + size, rows + 2 * size, rows + 3 * size,
+                          rows + 4 * size};
+    make_window(frame.window, size, hop);
+    for (size_t start = 0; start + size <= audio->count; start += hop) {
+        for (size_t n = 0; n < size; n++)
+            frame.input[n] = (audio->samples[start + n] + OFFSET) * frame.window[n];
+        struct polynomial model = fit_all_pole(&frame), moved = move_poles(&model, move);
+        filter(&frame, &model, &moved);
+        for (size_t n = 0; n < size; n++)
+            sum[start + n] += frame.output[n] * frame.window[n];
     }
-}
 
-static vl_status quantise(const double *samples, size_t count, int16_t *output)
-{
-    double peak = 0;
-    for (size_t n = 0; n < count; n++) {
-        if (!isfinite(samples[n]))
+    *output = sum;
+    *peak = 0;
+    for (size_t n = 0; n < audio->count; n++) {
+        if (!isfinite(sum[n]))
             return FAIL(VL_ERROR_AUDIO, "the filter overflowed; check the audio's level");
-        peak = fmax(peak, fabs(samples[n]));
+        *peak = fmax(*peak, fabs(sum[n]));
     }
-    if (peak == 0)
-        return FAIL(VL_ERROR_AUDIO, "too short for one frame of 20 ms, or silent");
-    for (size_t n = 0; n < count; n++)
-        output[n] = (int16_t)(samples[n] / peak * PEAK);
-    return VL_OK;
+    return *peak > 0 ? VL_OK : FAIL(VL_ERROR_AUDIO, "too short for one frame of 20 ms, or silent");
 }
 
 vl_status mcadams(const struct audio *audio, double alpha, int16_t *output)
 {
     struct pool pool = {0};
-    size_t size = (size_t)audio->rate / 50;
-    double *rows = POOL_NEW(&pool, double, 5 * size), *sum = POOL_NEW(&pool, double, audio->count);
-    vl_status status = VL_ERROR_MEMORY;
-    if (rows && sum) {
-        struct frame frame = {size,           rows, rows + size, rows + 2 * size, rows + 3 * size,
-                              rows + 4 * size};
-        transform(audio, alpha, &frame, sum);
-        status = quantise(sum, audio->count, output);
-    }
+    double *samples, peak;
+    vl_status status = transform(&pool, audio, (struct move){raised, alpha}, &samples, &peak);
+    for (size_t n = 0; status == VL_OK && n < audio->count; n++)
+        output[n] = (int16_t)(samples[n] / peak * PEAK);
     pool_free(&pool);
     return status;
+}
+
+static vl_status transform_in_place(struct audio *audio, struct move move)
+{
+    struct pool pool = {0};
+    double *samples, peak;
+    vl_status status = transform(&pool, audio, move, &samples, &peak);
+    for (size_t n = 0; status == VL_OK && n < audio->count; n++)
+        audio->samples[n] = (float)(samples[n] / peak);
+    pool_free(&pool);
+    return status;
+}
+
+vl_status mcadams_undo(struct audio *audio, double alpha)
+{
+    return transform_in_place(audio, (struct move){raised, 1 / alpha});
+}
+
+vl_status warp_formants(struct audio *audio, double alpha)
+{
+    return transform_in_place(audio, (struct move){warped, alpha});
 }
 
 double mcadams_draw(const char *key, const char *name)

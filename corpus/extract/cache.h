@@ -1,7 +1,7 @@
 /* Results kept by what they were computed from, never by name:
  *
  *     CACHE/MODEL/model.json   MODEL hashes the weights, the precision and the arithmetic version
- *     CACHE/MODEL/ab/abcd...   an entry, named by the hash of the samples and of any cut
+ *     CACHE/MODEL/ab/abcd...   an entry, named by the hash of the samples, and any cut or transform
  *
  * An entry is written under another name, then renamed, and ends in a checksum. So there are no
  * locks: runs on many machines may share the folder, and whoever is killed leaves nothing wrong. */

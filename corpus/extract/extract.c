@@ -47,12 +47,15 @@ static vl_status make_context(const struct extraction *run, int threads, vl_cont
     return vl_context_set_max_seconds(*context, run->options->max_seconds);
 }
 
-static vl_status run_model(struct extraction *run, int thread, const struct audio *audio,
-                           float *values, char **transcript)
+static vl_status run_model(struct extraction *run, int thread, struct audio *audio, float *values,
+                           char **transcript)
 {
     vl_context **context = &run->contexts[run->sharing ? run->options->threads : thread];
     if (!*context)
         TRY(make_context(run, 1, context));
+    const struct transform *transform = run->options->transform;
+    if (transform)
+        TRY(transform->apply(audio, transform->amount));
     TRY(vl_run(*context, audio->samples, audio->count, audio->rate));
     if (run->embedding_size > 0)
         memcpy(values, vl_embedding(*context), run->embedding_size * sizeof *values);
@@ -71,6 +74,13 @@ static bool is_cut(const struct extraction *run, const struct utterance *utteran
 
 static struct digest key_of(const struct extraction *run, const struct utterance *utterance)
 {
+    const struct transform *transform = run->options->transform;
+    if (transform) { /* it may change the duration, and with it whether there is a cut */
+        char identity[MESSAGE_SIZE];
+        snprintf(identity, sizeof identity, "%s %s", utterance->digest.hex, transform->name);
+        struct digest changed = digest_bytes(identity, strlen(identity));
+        return cache_key(&changed, run->max_seconds, false);
+    }
     return cache_key(&utterance->digest, is_cut(run, utterance) ? run->max_seconds : INFINITY,
                      model_info(run->model)->resamples_at_hq && utterance->rate != MODEL_RATE);
 }

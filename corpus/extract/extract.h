@@ -9,6 +9,13 @@ struct shard {
     int index, count;
 };
 
+/* A change made to each recording before the model hears it. */
+struct transform {
+    const char *name; /* enters the cache key, so it must change whenever the samples would */
+    vl_status (*apply)(struct audio *audio, double amount);
+    double amount;
+};
+
 struct extract_options {
     int threads;        /* at least 1 */
     const char *isa;    /* NULL for the fastest */
@@ -16,6 +23,7 @@ struct extract_options {
     bool no_cache;
     struct shard shard; /* only this part is run; the parts have nearly equal durations */
     struct watcher watcher;
+    const struct transform *transform; /* or NULL */
 };
 
 /* What a model gave for one utterance. Each is NULL if the model does not give it, and all are
