@@ -36,10 +36,6 @@ vl_status require_trainable(const vl_model *model)
                     "%s cannot be trained: only an ECAPA model can, such as "
                     "ecapa-voxceleb or e-vpc",
                     model->info.name);
-    if (ecapa_of(&model->network)->first.is_leaky)
-        return FAIL(VL_ERROR_ARGUMENT,
-                    "%s cannot be trained: its activation is LeakyReLU, and training has only ReLU",
-                    model->info.name);
     return VL_OK;
 }
 

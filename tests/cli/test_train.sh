@@ -67,8 +67,6 @@ test_bad_input_is_a_clear_error() {
     exits 1 "is not finite; lower --rate" voxleak train in --from start --rate 1e30 --epochs 1 -o out
     exits 2 "asr cannot be trained" voxleak train in --from asr -o out
     exits 2 "fbank-stats cannot be trained" voxleak train in --from fbank-stats -o out
-    voxleak convert -q "$FIXTURES/families/ecapa-accents" --as ecapa-voxceleb -o leaky
-    exits 2 "its activation is LeakyReLU" voxleak train in --from leaky -o out
     exits 2 "needs --from MODEL" voxleak train in -o out
     exits 2 "no recipe 'fast'" voxleak train in --from start --recipe fast -o out
     exits 2 "--batch is from 2" voxleak train in --from start --batch 1 -o out
