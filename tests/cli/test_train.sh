@@ -15,7 +15,8 @@ test_the_same_model_on_every_isa_and_thread_count() {
     for recipe in fine-tune challenge; do
         given=(in --from start --recipe $recipe --epochs 1 --batch 3 -q)
         voxleak train "${given[@]}" --threads 1 -o first
-        for isa in $(voxleak selftest --json | jq -r '[.. | .isa? // empty] | unique[]'); do
+        for isa in portable avx2 avx512 avx512vnni neon; do
+            voxleak embed -q -m start --isa $isa in/s1/1.wav &>/dev/null || continue # this CPU lacks it
             voxleak train "${given[@]}" --isa "$isa" --threads $((++threads)) -o "$isa"
             cmp first "$isa"
         done
@@ -117,7 +118,7 @@ test_a_trained_attacker_learns_from_true_labels_and_not_from_shuffled_ones() {
     cp audited.tsv in/true.tsv
     shuffled <others.tsv >disguised/shuffled.tsv
     shuffled <audited.tsv >in/shuffled.tsv
-    local given=(-q -m e-vpc --system b2=disguised --train-epochs 8 --back-end none --replicates 100 --threads 1)
+    local given=(-q -m e-vpc --system b2=disguised --train-epochs 8 --no-undo --back-end none --replicates 100 --threads 1)
     local trained=b2,trained,semi-informed,retrained,speaker,all,eer,
     voxleak audit "${given[@]}" --original in/true.tsv --train b2=disguised/true.tsv -o true >/dev/null
     voxleak audit "${given[@]}" --original in/true.tsv --train b2=disguised/shuffled.tsv -o misled >/dev/null
