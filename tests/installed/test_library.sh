@@ -12,7 +12,8 @@ test_the_library_links_only_what_the_api_needs() {
     holds dynamic 'soname: [libvoxleak.so.0]'
     for library in yaml minizip csv; do lacks dynamic "lib$library"; done
     nm -Duj "$BUILD/libvoxleak.so" >imports
-    exits 1 '' grep -E '^(exit|printf|puts|stdout|stderr|posix_spawnp?|popen|system)@' imports
+    exits 1 '' grep -E '^(exit|printf|puts|stdout|stderr|popen|system)@' imports
+    lacks "$BUILD/libvoxleak.so" curl # the only program that it starts is ffmpeg
 }
 
 test_the_header_is_strict_c99_and_cpp() {
