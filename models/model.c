@@ -2,7 +2,7 @@
 #include "models/handles.h"
 
 #include "models/architecture.h"
-#include "models/whisper/decoding.h"
+#include "models/decoding.h"
 #include "weights/catalogue.h"
 #include "weights/quantised.h"
 #include "weights/verified.h"

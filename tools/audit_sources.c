@@ -1,7 +1,7 @@
 /* What an audit is given: systems, models, and files of outputs that were made elsewhere. */
 #include "tools/audit_options.h"
 
-#include "models/whisper/decoding.h"
+#include "models/decoding.h"
 #include <string.h>
 #include <strings.h>
 

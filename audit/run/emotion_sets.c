@@ -41,7 +41,7 @@ vl_status find_emotion_sets(struct audit *audit)
     TRY(narrow_settings(audit, settings));
     *side = (struct audit){
         audit->reading, audit->problems, .announce = audit->announce,
-        audit->review,  audit->user,     .dossier = {settings, audit->dossier.running}};
+        audit->review,  audit->user,     .dossier = {settings, .running = audit->dossier.running}};
     TRY(challenge_find_emotions(&audit->pool, audit->dossier.challenge.root,
                                 &side->dossier.challenge));
     if (settings->model_count > 0 && side->dossier.challenge.set_count > 0)

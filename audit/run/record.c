@@ -39,10 +39,11 @@ static json_t *describe_settings(const struct dossier *dossier,
 {
     const struct settings *settings = dossier->settings;
     const struct trial_rules *rules = &settings->rules;
+    const size_t quota = settings->quota + dossier->plans[TRAIT_SPEAKER].quota;
     /* clang-format off */
     return json_pack("{ss sI ss sb sb sb sb sI sI sI ss sI ss sb sb ss so so sb sI sI}",
         "pairs", pairs_of(dossier),
-        "pairs_per_class", (json_int_t)(settings->quota + dossier->plans[TRAIT_SPEAKER].quota),
+        "pairs_per_class", (json_int_t)quota,
         "impostors", impostors_names[rules->impostors],
         "exclude_recording", rules->exclude_recording,
         "exclude_text", rules->exclude_text,

@@ -3,8 +3,8 @@
 #ifndef MODELS_WHISPER_WHISPER_H
 #define MODELS_WHISPER_WHISPER_H
 
+#include "models/decoding.h"
 #include "models/network.h"
-#include "models/whisper/decoding.h"
 #include "nn/audio/fbank.h"
 #include "nn/layers/attention.h"
 #include "nn/layers/cached_attention.h"

@@ -1,6 +1,6 @@
 /* The tokens that steer a Whisper, and the two choices that it leaves to its user. */
-#ifndef MODELS_WHISPER_DECODING_H
-#define MODELS_WHISPER_DECODING_H
+#ifndef MODELS_DECODING_H
+#define MODELS_DECODING_H
 
 #include "weights/config.h"
 

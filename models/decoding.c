@@ -1,4 +1,4 @@
-#include "models/whisper/decoding.h"
+#include "models/decoding.h"
 
 #include "nn/layers/cached_attention.h"
 
