@@ -220,7 +220,7 @@ static void run_search(struct search *search, struct matrix opening)
     while (!search->pass->is_rehearsal) {
         observe(search->pass, slice_rows(search->logits, 0, search->live_count), "proj_out.%zu",
                 search->length);
-        struct hypothesis ranked[2 * MAX_BEAMS]; /* so that `beams` go on, even if as many end */
+        struct hypothesis ranked[2 * MAX_BEAMS] = {0}; /* so `beams` go on if as many end */
         const float *overflowed = rank_tokens(search, ranked, 2 * beams);
         if (overflowed)
             memcpy(opening.data, overflowed, row_size);
