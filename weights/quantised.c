@@ -119,9 +119,8 @@ static bool verify_stored(struct binder *binder, const char *path, const struct 
     bool is_sound = stored && map_stored(path, memcpy(stored, made, count * sizeof *made), count,
                                          &file, &state);
     for (size_t i = 0; is_sound && i < count; i++)
-        is_sound =
-            made[i].data && made[i].data &&
-            memcmp(stored[i].data, made[i].data, made[i].shape[0] * dtype_size(made[i].dtype)) == 0;
+        is_sound = made[i].data && memcmp(stored[i].data, made[i].data,
+                                          made[i].shape[0] * dtype_size(made[i].dtype)) == 0;
     if (is_sound)
         record_verified(&state);
     mapping_close(&file);
