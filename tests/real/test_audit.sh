@@ -19,5 +19,6 @@ test_a_probe_on_real_speech() {
     near "$(cell out/results.csv original,fbank-stats,original,pretrained,speaker,all,eer,)" 0.1163 0.002
     near "$(cell out/results.csv b2,fbank-stats,ignorant,pretrained,speaker,all,eer,)" 0.1503 0.002
     near "$(cell out/results.csv b2,fbank-stats,lazy-informed,pretrained,speaker,all,eer,)" 0.1217 0.002
-    between "$(cell out/results.csv b2,fbank-stats,semi-informed,fitted,speaker,all,eer_strongest,)" 0 0.1
+    between "$(cell out/results.csv b2,fbank-stats,semi-informed,fitted,speaker,all,eer,)" 0 0.1
+    between "$(awk -F, '$1 == "b2" && $5 == "speaker" && $7 == "eer_strongest" { print $9 }' out/results.csv)" 0 0.1
 }
