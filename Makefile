@@ -30,7 +30,9 @@ API_PACKAGES := sndfile fftw3 soxr jansson nettle
 PACKAGES := $(API_PACKAGES) yaml-0.1 minizip zlib libutf8proc
 
 PACKAGE_CFLAGS := $(call pkg_config,--cflags $(PACKAGES) 2>/dev/null)
-LIBS = $(call pkg_config,--libs $(PACKAGES)) -lcsv -lm
+# Where conda brings GNU libiconv, its header hides that of the C library.
+ICONV := $(if $(LIBRARIES),$(if $(wildcard $(LIBRARIES)/include/iconv.h),-liconv))
+LIBS = $(call pkg_config,--libs $(PACKAGES)) -lcsv -lm $(ICONV)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 # The same bits everywhere: a multiply and an add are fused only where the source says so.
