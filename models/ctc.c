@@ -25,14 +25,6 @@ static struct outputs forward(struct pass *pass, const void *weights, struct mat
     return (struct outputs){.token_logits = project(pass, &net->head, h, PLAIN)};
 }
 
-static size_t first_largest(const float *values, size_t count)
-{
-    size_t best = 0;
-    for (size_t i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
-    return best;
-}
-
 /* Upstream's clean_up_tokenization_spaces: these lose their spaces, one kind after the other. */
 static void close_up(char *text)
 {

@@ -34,6 +34,14 @@ static inline struct matrix share_of_rows(struct matrix matrix, size_t index, si
     return slice_rows(matrix, index * (matrix.rows / count), matrix.rows / count);
 }
 
+static inline size_t first_largest(const float *values, size_t count)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        best = values[i] > values[best] ? i : best;
+    return best;
+}
+
 /* For rows too short for the processor to see the next one coming. */
 static inline void prefetch_matrix(struct matrix x)
 {

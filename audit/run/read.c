@@ -4,6 +4,7 @@
 #include "audit/trials/trials.h"
 #include "corpus/extract/remarks.h"
 #include "models/model.h"
+#include "nn/matrix.h"
 
 #include <string.h>
 
@@ -282,11 +283,7 @@ vl_status audit_read(struct audit *audit)
 
 const char *likeliest_label(const vl_model *model, const float *probabilities)
 {
-    size_t best = 0;
-    for (size_t i = 1; i < vl_model_label_count(model); i++)
-        if (probabilities[i] > probabilities[best])
-            best = i;
-    return vl_model_label(model, best);
+    return vl_model_label(model, first_largest(probabilities, vl_model_label_count(model)));
 }
 
 static vl_status keep_results(struct audit *audit, size_t m, const struct result *results,

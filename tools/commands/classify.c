@@ -1,21 +1,14 @@
 #include "tools/commands.h"
 
 #include "base/table.h"
+#include "nn/matrix.h"
 #include "tools/inference.h"
-
-static size_t likeliest(const vl_model *model, const float *probabilities)
-{
-    size_t best = 0;
-    for (size_t i = 1; i < vl_model_label_count(model); i++)
-        best = probabilities[i] > probabilities[best] ? i : best;
-    return best;
-}
 
 static vl_status print_row(void *user, const struct utterance *utterance,
                            const struct result *result)
 {
     const struct inference *inference = user;
-    size_t best = likeliest(inference->model, result->probabilities);
+    size_t best = first_largest(result->probabilities, vl_model_label_count(inference->model));
     if (inference->results == 0)
         fputs("id\tlabel\tprobability\n", inference->stream);
     write_field(inference->stream, utterance->id, '\t');
@@ -38,7 +31,7 @@ static vl_status print_item(void *user, const struct utterance *utterance,
             return FAIL_MEMORY();
         }
     }
-    size_t best = likeliest(model, result->probabilities);
+    size_t best = first_largest(result->probabilities, vl_model_label_count(model));
     return inference_print_item(inference,
                                 json_pack("{ss ss sf so}", "id", utterance->id, "label",
                                           vl_model_label(model, best), "probability",
