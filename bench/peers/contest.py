@@ -3,6 +3,7 @@ that its spinning threads take nothing from the one that runs."""
 
 import json
 import os
+import shutil
 import signal
 import statistics
 import subprocess
@@ -11,13 +12,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
+import price
 import soundfile
+from price import RATE
+from room import Room
 
 HERE = Path(__file__).parent
-RATE = 16000
 TUNED_ALLOCATOR = ":".join(
     f"glibc.malloc.{setting}"
     for setting in ("hugetlb=1", "mmap_max=0", "trim_threshold=8000000000")
@@ -61,6 +64,7 @@ class Workshop:
     build: Path
     scratch: Path
     published: dict[str, Path]
+    speech: dict[str, Path]  # a folder of it, for the models whose weights are trained
 
     def clip(self, seconds: int) -> Path:
         """Noise: no runtime's time depends on what is said. A WAV copy lies beside it."""
@@ -71,6 +75,19 @@ class Workshop:
             np.save(path, noise)
         return path
 
+    def speech_clips(self, model: str, role: str, seconds: int) -> Path:
+        path = self.scratch / f"speech-{role}-{seconds}.npy"
+        np.save(path, price.cut_speech(self.speech[model], seconds)[role])
+        return path
+
+    def weights_size(self, model: str) -> int:
+        files = [path for path in self.published[model].rglob("*") if path.is_file()]
+        return max(path.stat().st_size for path in files)
+
+    def export_folder(self, runtime: str, model: str, seconds: int) -> Path:
+        calibration = "-speech" if is_int8(runtime) and model in self.speech else ""
+        return self.scratch / f"{model}-{seconds}-{runtime.removesuffix('-cached')}{calibration}"
+
     def model_path(self, runtime: str, model: str, seconds: int) -> Path:
         if runtime.startswith("pytorch"):
             return self.published[model]
@@ -80,13 +97,16 @@ class Workshop:
                 self.voxleak("convert", "-q", self.published[model], "--as", model, "-o", path)
             return path
         form = runtime.removesuffix("-cached")
-        folder = self.scratch / f"{model}-{seconds}-{form}"
+        folder = self.export_folder(runtime, model, seconds)
         name = "model.xml" if form.startswith("openvino") else "model.onnx"
         if not folder.exists():
             print(f"exporting {folder.name}", file=sys.stderr)
             partial = folder.with_name(f"{folder.name}.partial")
             partial.mkdir(exist_ok=True)
-            arguments = [form, model, self.published[model], self.clip(seconds), partial / name]
+            clips = self.clip(seconds)
+            if folder.name.endswith("-speech"):
+                clips = self.speech_clips(model, "calibration", seconds)
+            arguments = [form, model, self.published[model], clips, partial / name]
             with (partial / "log").open("w") as log:
                 command = [sys.executable, str(HERE / "export.py"), *map(str, arguments)]
                 subprocess.run(command, stdout=log, stderr=log, check=True)
@@ -128,21 +148,24 @@ class Worker:
     process: subprocess.Popen[str]
     output: list[float] = field(default_factory=list)
 
-    def run(self, repeats: int = 1) -> float:
-        """The median of several runs in a row, which finds the threads awake and caches warm."""
+    def ask(self, lines: list[str]) -> list[Any]:
         assert self.process.stdin and self.process.stdout
         self.process.send_signal(signal.SIGCONT)
-        times = []
-        for _ in range(repeats):
-            print(file=self.process.stdin, flush=True)
-            line = self.process.stdout.readline()
-            if not line:
+        replies = []
+        for line in lines:
+            print(line, file=self.process.stdin, flush=True)
+            reply = self.process.stdout.readline()
+            if not reply:
                 raise RuntimeError(f"{self.runtime} failed; see workers.log in the scratch folder")
-            reply = json.loads(line)
-            times.append(float(reply["seconds"]))
-            self.output = reply["output"]
+            replies.append(json.loads(reply))
         self.process.send_signal(signal.SIGSTOP)
-        return statistics.median(times)
+        return replies
+
+    def run(self, repeats: int = 1) -> float:
+        """The median of several runs in a row, which finds the threads awake and caches warm."""
+        replies = self.ask([""] * repeats)
+        self.output = replies[-1]["output"]
+        return statistics.median(float(reply["seconds"]) for reply in replies)
 
     def close(self) -> None:
         self.process.kill()
@@ -161,8 +184,8 @@ def is_hopeless(runtime: str, rounds: list[Round]) -> bool:
 def require_same_work(workers: list[Worker]) -> None:
     """A float peer that gives another result is not running the same model."""
     outputs = {w.runtime: np.array(w.output) for w in workers if w.output}
-    first, reference = next(iter(outputs.items()))
     for runtime, output in outputs.items():
+        first, reference = next(iter(outputs.items()))
         error = np.linalg.norm(output - reference) / np.linalg.norm(reference)
         if "int" not in runtime and not error < 1e-2:
             raise RuntimeError(f"{runtime} differs from {first} by {error:.2g}")
@@ -191,9 +214,47 @@ def steady_rounds(
     return sorted(rounds, key=lambda each: min(each["peaks"]))[-trial.rounds :]
 
 
+def in_heats(
+    shop: Workshop, runtimes: list[str], trial: Trial, run: Callable[[list[str]], list[Round]]
+) -> list[Round]:
+    """All together if there is room. Otherwise voxleak meets one peer at a time, and with little
+    disk that peer's model is then deleted."""
+    ours, peers = list(filter(is_ours, runtimes)), [name for name in runtimes if not is_ours(name)]
+    room, weights = Room.find(shop.scratch), shop.weights_size(trial.model)
+    keeps = room.keeps_together(len(peers), weights)
+    if keeps and room.runs_together(len(peers), weights):
+        return run(runtimes)
+    print(f"{trial.model}: there is room for one peer at a time", file=sys.stderr)
+    rounds = []
+    for peer in peers:
+        rounds += run([*ours, peer])
+        folder = shop.export_folder(peer, trial.model, trial.seconds)
+        if not keeps and folder.exists():
+            shutil.rmtree(folder)
+    return rounds
+
+
+def distances(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str, str]:
+    """Each runtime's distance from the first, one after another."""
+    clips = str(shop.speech_clips(trial.model, "test", trial.seconds))
+    results = []
+    for runtime in runtimes:
+        worker = shop.start(runtime, trial)
+        try:
+            results.append(worker.ask([clips])[0]["results"])
+        finally:
+            worker.close()
+    return {
+        runtime: price.distance(each, results[0], shop.published[trial.model])
+        for runtime, each in zip(runtimes[1:], results[1:], strict=True)
+    }
+
+
 def race(shop: Workshop, runtimes: list[str], trial: Trial) -> list[Round]:
     """From waveform to output. Quick models get more rounds, and more runs in each."""
     workers: list[Worker] = []
+    for runtime in runtimes:  # exporting takes memory, so it comes before any worker
+        shop.model_path(runtime, trial.model, trial.seconds)
     try:
         for runtime in runtimes:
             workers.append(shop.start(runtime, trial))

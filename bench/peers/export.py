@@ -1,12 +1,13 @@
 """Writes one model, from waveform to output, in the form that a peer runtime loads.
 
-usage: export.py FORM MODEL FOLDER CLIP TARGET
-FOLDER holds the model as published. The input is fixed to the length of CLIP, an .npy file.
+usage: export.py FORM MODEL FOLDER CLIPS TARGET
+FOLDER holds the model as published. CLIPS, an .npy file, fixes the input's length and calibrates.
 """
 
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,29 +62,30 @@ def fuse_attention(heads: int) -> None:
     torch.onnx.register_custom_op_symbolic("aten::scaled_dot_product_attention", translate, 17)
 
 
-def write_onnx(model: Any, clip: torch.Tensor, target: Path) -> None:
+def write_onnx(model: Any, clips: torch.Tensor, target: Path) -> None:
     layer_norm = torch.nn.functional.layer_norm  # the exporter wants its shape as a constant
     torch.nn.functional.layer_norm = lambda x, shape, *rest: layer_norm(
         x, [*map(int, shape)], *rest
     )
     if hasattr(model, "encoder"):
         fuse_attention(model.encoder.config.num_attention_heads)
-    torch.onnx.export(model, (clip,), target, input_names=["x"], opset_version=17, dynamo=False)
+    example = (clips[:1],)
+    torch.onnx.export(model, example, target, input_names=["x"], opset_version=17, dynamo=False)
 
 
-def write_onnx_int8(model: Any, clip: torch.Tensor, target: Path) -> None:
+def write_onnx_int8(model: Any, clips: torch.Tensor, target: Path) -> None:
     """As its manual advises: dynamic quantisation for transformers, static for convolutions."""
     from onnxruntime import quantization
 
     class Calibration(quantization.CalibrationDataReader):
-        clips = iter([{"x": clip.numpy()}])
+        inputs = iter([{"x": clip[None].numpy()} for clip in clips])
 
         def get_next(self) -> Any:
-            return next(self.clips, None)
+            return next(self.inputs, None)
 
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         whole = Path(scratch) / "whole.onnx"
-        write_onnx(model, clip, whole)
+        write_onnx(model, clips, whole)
         if hasattr(model, "encoder"):
             quantization.quantize_dynamic(
                 whole, target, ["MatMul", "Gemm"], extra_options={"DefaultTensorType": 1}
@@ -101,29 +103,37 @@ def write_onnx_int8(model: Any, clip: torch.Tensor, target: Path) -> None:
             )
 
 
-def to_openvino(model: Any, clip: torch.Tensor) -> Any:
+def to_openvino(model: Any, clips: torch.Tensor) -> Any:
     import openvino
 
+    clip = clips[:1].clone()
     return openvino.convert_model(torch.export.export(model, (clip,)), input=list(clip.shape))
 
 
-def write_openvino(model: Any, clip: torch.Tensor, target: Path) -> None:
+def write_openvino(model: Any, clips: torch.Tensor, target: Path) -> None:
     import openvino
 
-    openvino.save_model(to_openvino(model, clip), target, compress_to_fp16=False)
+    openvino.save_model(to_openvino(model, clips), target, compress_to_fp16=False)
 
 
-def write_openvino_int8(model: Any, clip: torch.Tensor, target: Path) -> None:
+def write_openvino_int8(model: Any, clips: torch.Tensor, target: Path, tuned: bool = False) -> None:
+    """NNCF gives a transformer SmoothQuant by default. Tuned, it also leaves in float the layers
+    that voxleak keeps out of int8, gives activations a zero point, and corrects the biases."""
     import nncf
     import openvino
 
+    in_float = ["compute_features"]
+    if tuned:
+        in_float += ["feature_extractor", "feature_projection", "pos_conv_embed", "lm_head"]
+        in_float += [r"embedding_model\.(blocks\.0|asp|fc)", "se_block"]
     quantised = nncf.quantize(
-        to_openvino(model, clip),
-        nncf.Dataset([clip.numpy()]),
-        subset_size=1,
+        to_openvino(model, clips),
+        nncf.Dataset([clip[None].numpy() for clip in clips]),
+        subset_size=len(clips),
+        preset=nncf.QuantizationPreset.MIXED if tuned else None,
         model_type=nncf.ModelType.TRANSFORMER if hasattr(model, "encoder") else None,
-        ignored_scope=nncf.IgnoredScope(patterns=[".*compute_features.*"], validate=False),
-        advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=True),
+        ignored_scope=nncf.IgnoredScope(patterns=[f".*{x}.*" for x in in_float], validate=False),
+        advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=not tuned),
     )
     openvino.save_model(quantised, target, compress_to_fp16=False)
 
@@ -133,10 +143,11 @@ WRITERS: dict[str, Callable[[Any, torch.Tensor, Path], None]] = {
     "onnxruntime-int8": write_onnx_int8,
     "openvino": write_openvino,
     "openvino-int8": write_openvino_int8,
+    "openvino-tuned-int8": partial(write_openvino_int8, tuned=True),
 }
 
 if __name__ == "__main__":
-    form, name, folder, clip_path, target_path = sys.argv[1:]
+    form, name, folder, clips_path, target_path = sys.argv[1:]
     with torch.no_grad():
-        samples = torch.from_numpy(np.load(clip_path))[None]
+        samples = torch.from_numpy(np.atleast_2d(np.load(clips_path)))
         WRITERS[form](load(name, Path(folder)), samples, Path(target_path))

@@ -90,11 +90,14 @@ def duel_cell(rounds: list[Round]) -> str:
 
 def print_times(results: dict[str, Rows]) -> None:
     usual = [rows["usual"]["rounds"] for rows in results.values()]
+    priced = {model: rows["distance"] for model, rows in results.items() if rows.get("distance")}
     lines = [
-        [name] + [f"{1e3 * seconds(rounds, name):.0f}" for rounds in usual]
-        for name in runtimes(usual[0])
+        [name]
+        + [f"{1e3 * seconds(r, name):.0f}" if name in runtimes(r) else "" for r in usual]
+        + [distances.get(name, "") for distances in priced.values()]
+        for name in runtimes([each for rounds in usual for each in rounds])
     ]
-    print_table(["8 s, ms", *results], lines)
+    print_table(["8 s, ms", *results, *(f"{model}, from fp32" for model in priced)], lines)
     lines = [
         [title] + [duel_cell(r[race]["rounds"]) if race in r else "" for r in results.values()]
         for title, race, _, _ in RATIOS

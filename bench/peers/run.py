@@ -3,27 +3,31 @@
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import contest
 import report
+from room import Room
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "reference"))
 import full_size
 
 FLOAT_PEERS = ["pytorch", "onnxruntime", "openvino"]
 OTHER_PEERS = ["pytorch-default", "pytorch-compiled", "onnxruntime-int8", "openvino-int8"]
+TUNED_PEER = "openvino-tuned-int8"  # for trained weights only: its gain is in accuracy
 OURS = ["voxleak", "voxleak-int16", "voxleak-int8"]
 ATTACKERS = ["e-vpc", "w-nt", "genaid"]
 STARTERS = ["voxleak", "onnxruntime", "openvino", "openvino-cached"]
-ROWS = ["usual", "long", "short", "single", "start", "memory", "corpus"]
+ROWS = ["usual", "distance", "long", "short", "single", "start", "memory", "corpus"]
 
 
 def race(shop: contest.Workshop, runtimes: list[str], trial: contest.Trial) -> dict[str, Any]:
     options = ["-m", shop.model_path("voxleak", trial.model, 8), "--seconds", trial.seconds]
     counted = json.loads(shop.voxleak("bench", *options, "--runs", 1, "--json"))["models"][0]
-    return {"operations": counted["operations"], "rounds": contest.race(shop, runtimes, trial)}
+    rounds = contest.in_heats(shop, runtimes, trial, lambda heat: contest.race(shop, heat, trial))
+    return {"operations": counted["operations"], "rounds": rounds}
 
 
 def float_runtimes(rows: report.Rows) -> list[str]:
@@ -34,8 +38,12 @@ def float_runtimes(rows: report.Rows) -> list[str]:
 
 def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report.Rows) -> Any:
     """One row, given the earlier ones."""
+    everyone = OURS + FLOAT_PEERS + OTHER_PEERS + [TUNED_PEER] * (usual.model in shop.speech)
     if row == "usual":
-        return race(shop, OURS + FLOAT_PEERS + OTHER_PEERS, usual)
+        return race(shop, everyone, usual)
+    if row == "distance":
+        distinct = [name for name in everyone if not name.startswith("pytorch-")]
+        return contest.distances(shop, distinct, usual) if usual.model in shop.speech else {}
     if row == "long":
         seconds = 20 if usual.model == "w-nt" else 30
         return race(shop, float_runtimes(rows), replace(usual, seconds=seconds))
@@ -44,7 +52,9 @@ def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report
     if row == "single":
         return race(shop, float_runtimes(rows), replace(usual, threads=1))
     if row == "start":
-        return {"rounds": contest.race_to_start(shop, STARTERS, replace(usual, seconds=3))}
+        short = replace(usual, seconds=3)
+        start = partial(contest.race_to_start, shop, trial=short)
+        return {"rounds": contest.in_heats(shop, STARTERS, short, start)}
     if row == "memory":
         resident = contest.run_command(shop, replace(usual, seconds=30))[1]
         return {"bytes": resident - shop.model_path("voxleak", usual.model, 8).stat().st_size}
@@ -55,6 +65,7 @@ def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report
 
 def main() -> None:
     parser = full_size.option_parser(__doc__)
+    parser.add_argument("--speech", type=Path, help="a folder, to calibrate and to find distances")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
@@ -66,14 +77,18 @@ def main() -> None:
     scratch = options.scratch / "peers"
     scratch.mkdir(parents=True, exist_ok=True)
     published = {model: folder for model, (folder, _) in weights.items()}
-    shop = contest.Workshop(options.build.resolve(), scratch, published)
+    trained = [model for model in models if weights[model][1] == "published"]
+    speech = dict.fromkeys(trained, options.speech) if options.speech else {}
+    shop = contest.Workshop(options.build.resolve(), scratch, published, speech)
+    for model in models:
+        Room.find(scratch).require_one_peer(model, shop.weights_size(model))
 
     results = {}
     for model in models:
         kept = scratch / f"{model}.json"
         rows = json.loads(kept.read_text())[model] if options.row and kept.exists() else {}
         rows["weights"] = weights[model][1]
-        wanted = options.row or (ROWS if model in ATTACKERS else ["usual"])
+        wanted = options.row or (ROWS if model in ATTACKERS else ["usual", "distance"])
         usual = contest.Trial(model, 8, options.threads, options.rounds)
         for row in ROWS:
             if row in wanted or (row == "usual" and row not in rows):

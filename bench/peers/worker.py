@@ -1,5 +1,5 @@
-"""One runtime with one model loaded. For each line of input it runs the clip and prints a line of
-JSON: the seconds taken, and the output.
+"""One runtime with one model loaded. It answers each line of input with a line of JSON: for an
+empty line, the seconds that the clip takes and its output; for the path of more clips, their results.
 
 usage: worker.py RUNTIME MODEL PATH CLIP THREADS
 """
@@ -22,6 +22,7 @@ def voxleak(variant: str, _model: str, path: str, threads: int) -> Run:
     library = ctypes.CDLL(os.environ["VOXLEAK_LIBRARY"])
     library.vl_last_error.restype = ctypes.c_char_p
     library.vl_embedding.restype = ctypes.POINTER(ctypes.c_float)
+    library.vl_transcript.restype = ctypes.c_char_p
     model, context = ctypes.c_void_p(), ctypes.c_void_p()
 
     def check(status: int) -> None:
@@ -35,6 +36,8 @@ def voxleak(variant: str, _model: str, path: str, threads: int) -> Run:
     def run(clip: Any) -> Any:
         samples = ctypes.c_void_p(clip.ctypes.data)
         check(library.vl_run(context, samples, ctypes.c_size_t(clip.size), 16000))
+        if (transcript := library.vl_transcript(context)) is not None:
+            return transcript.decode()
         return library.vl_embedding(context)[: library.vl_model_embedding_size(model)]
 
     return run
@@ -84,6 +87,13 @@ def openvino(variant: str, _model: str, path: str, threads: int) -> Run:
     return lambda clip: request.infer([clip], share_inputs=True)[0]
 
 
+def result(output: Any) -> Any:
+    """A transcript, the likeliest token of each frame, or an embedding."""
+    if isinstance(output, str):
+        return output
+    return np.ravel(output.argmax(2) if np.ndim(output) == 3 else output).tolist()
+
+
 def main() -> None:
     runtime, model, path, clip_path, threads = sys.argv[1:]
     replies = os.fdopen(os.dup(1), "w")
@@ -92,11 +102,16 @@ def main() -> None:
     load = {load.__name__: load for load in (voxleak, pytorch, onnxruntime, openvino)}[family]
     run = load(variant, model, path, int(threads))
     clip = np.load(clip_path)[None]
-    for _ in sys.stdin:
-        start = time.perf_counter()
-        output = run(clip)
-        seconds = time.perf_counter() - start
-        reply = {"seconds": seconds, "output": np.ravel(output)[:1024].tolist()}
+    for line in sys.stdin:
+        reply: dict[str, Any]
+        if more := line.removesuffix("\n"):
+            reply = {"results": [result(run(each[None])) for each in np.load(more)]}
+        else:
+            start = time.perf_counter()
+            output = run(clip)
+            seconds = time.perf_counter() - start
+            values = [] if isinstance(output, str) else np.ravel(output)[:1024].tolist()
+            reply = {"seconds": seconds, "output": values}
         print(json.dumps(reply), file=replies, flush=True)
 
 
