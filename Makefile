@@ -43,10 +43,15 @@ ALL_CFLAGS = -std=c11 $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -ffunction-
 LINK = $(CC) $(ALL_CFLAGS) -Wl,--gc-sections,--as-needed $(LDFLAGS)
 
 # Each of these files is empty on another architecture, and runs only on a CPU that has its ISA.
-ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+ifneq ($(filter x86_64%,$(MACHINE)),)
 ISA_FLAGS_avx2 = -mavx2 -mfma
+ISA_FLAGS_avxvnni = $(ISA_FLAGS_avx2) $(shell $(CC) -mavxvnni -E - </dev/null >/dev/null 2>&1 && echo -mavxvnni)
 ISA_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mfma
 ISA_FLAGS_avx512vnni = $(ISA_FLAGS_avx512) -mavx512vnni
+ISA_FLAGS_zen4 = $(ISA_FLAGS_avx512vnni)
+else ifneq ($(filter aarch64%,$(MACHINE)),)
+ISA_FLAGS_dotprod = -march=armv8.2-a+dotprod
 endif
 
 # The library, from the bottom up.

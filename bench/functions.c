@@ -75,7 +75,6 @@ int main(void)
         {"log", LOG, log, FLT_MIN, .most = FLT_MAX},
         {"tanh", TANH, tanh, -FLT_MAX, .most = FLT_MAX},
         {"sigmoid", SIGMOID, sigmoid, -FLT_MAX, .most = FLT_MAX},
-        {"erf", ERF, erf, -FLT_MAX, .most = FLT_MAX},
         {"gelu", GELU, gelu, -FLT_MAX, .most = FLT_MAX},
     };
     printf("%-8s %10s %10s %10s\n", "", "absolute", "over |x|", "ULP");

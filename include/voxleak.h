@@ -95,8 +95,9 @@ VL_API vl_status vl_context_create(const vl_model *model, int threads, vl_contex
 /* NULL is allowed. */
 VL_API void vl_context_destroy(vl_context *context);
 
-/* Chooses the kernels: "portable", "avx2", "avx512", "avx512vnni" or "neon". NULL, the default,
- * takes the fastest; a set that the CPU lacks is VL_ERROR_ARGUMENT. Results do not depend on it. */
+/* Chooses the kernels: "portable", "avx2", "avxvnni", "avx512", "avx512vnni", "zen4", "neon" or
+ * "dotprod". NULL, the default, takes the fastest; a set that the CPU lacks is VL_ERROR_ARGUMENT.
+ * Results do not depend on it. */
 VL_API vl_status vl_context_set_isa(vl_context *context, const char *isa);
 
 /* Uses only the first `seconds` of each recording; INFINITY uses all of it. The default, which 0

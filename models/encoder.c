@@ -18,9 +18,11 @@ static void add_positions(struct pass *pass, const struct encoder *encoder, stru
     for (size_t g = 0; g < encoder->position_groups; g++) {
         const struct linear *conv = &encoder->position_convs[g];
         struct matrix group = slice_columns(h, g * width, width);
+        const size_t joined = conv->inputs / width; /* frames under one tap */
         struct matrix padded =
-            pad(pass, group, epilogue_from(norm, 0, g * width), conv->taps / 2, ZEROS);
-        convolve(pass, conv, padded, 1, 1, (struct epilogue){.first = GELU, .residual = group},
+            pad(pass, group, epilogue_from(norm, 0, g * width), joined * conv->taps / 2, ZEROS);
+        struct matrix runs = {padded.data, padded.rows - (joined - 1), conv->inputs, width};
+        convolve(pass, conv, runs, 1, joined, (struct epilogue){.first = GELU, .residual = group},
                  group);
         pass->used = mark;
     }

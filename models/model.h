@@ -9,7 +9,7 @@
 
 /* Raised whenever a change moves any bit of a result, unless cache_key tells those results apart.
  */
-enum { ARITHMETIC_VERSION = 2 };
+enum { ARITHMETIC_VERSION = 3 };
 
 struct model_info {
     const char *name;         /* as given to vl_model_open */

@@ -11,11 +11,11 @@ enum { CLIP_SAMPLES = 4800, DIGITS = 16 };
 
 const struct golden goldens[] = {
     {"e-vpc", {"2ea3aeb1097f98ce", "49d3904bb7ef4ea2", "29431afad982cc8d"}},
-    {"w-nt", {"b7ef20c37cb41dd2", "81f21105c96f0dbc", "33973ce3a14fbce3"}},
-    {"genaid", {"d4c219eff1546b05", "b055932eba19d488", "883716fd198b6670"}},
+    {"w-nt", {"2fe4a2a178e967eb", "a23c64f5d7657ad0", "c22e1c03d39e91ae"}},
+    {"genaid", {"37213dc6a2f2bccc", "0b694a34dafce0fb", "6b3431109e368a33"}},
     {"ecapa-voxceleb", {"f9558c7a95a5809c", "8da9f663665c2527", "f7b2c4608dd5f9ad"}},
-    {"asr", {"738b43463a012c1e", "5389f59216934a99", "90fdb543cc885384"}},
-    {"whisper", {"22e8add86e2c2d3d", "a622504c4dedcbc8", "6e577325661d0d05"}},
+    {"asr", {"0df8641db08638a7", "c6dff10c639e5e19", "f698cebde559d4f4"}},
+    {"whisper", {"f093977043419ca4", "a70093a3c188e912", "346084757094e446"}},
     {"fbank-stats", {"99c4c5bff26d012c", "99c4c5bff26d012c", "99c4c5bff26d012c"}},
     {0}};
 

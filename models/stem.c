@@ -50,7 +50,8 @@ struct matrix run_stem(struct pass *pass, const struct stem *stem, struct matrix
         run_block(pass, stem, over_time, samples, frames);
         return frames;
     }
-    size_t block_frames = divide_up(frames.rows, divide_up(frames.rows, BLOCK_FRAMES));
+    /* An even number, so that polyphase() pairs the same rows as it would in the whole. */
+    size_t block_frames = round_up(divide_up(frames.rows, divide_up(frames.rows, BLOCK_FRAMES)), 2);
     for (size_t frame = 0; frame < frames.rows; frame += block_frames) {
         struct matrix block = slice_rows(frames, frame, block_frames);
         struct matrix under =

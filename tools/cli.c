@@ -109,7 +109,7 @@ void parse_options(struct call *call, const struct flag *flags, size_t count)
     const struct flag common[] = {
         {"threads", 0, "N", "threads to use (default: all cores, within any CPU quota)",
          .integer = &threads},
-        {"isa", 0, "NAME", "portable, avx2, avx512, avx512vnni or neon (default: the fastest)",
+        {"isa", 0, "NAME", "the kernels, of those that selftest lists (default: the fastest)",
          .text = &call->isa},
         {"precision", 0, "NAME", "fp32 (default), int16 or int8", .text = &precision},
         {"json", 0, NULL, "print JSON", .on = &call->json},

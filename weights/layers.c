@@ -11,6 +11,8 @@ static const char *member(struct binder *binder, const char *module, const char 
 
 static void allow_integers(struct binder *binder, struct reducible layer)
 {
+    if (layer.narrowest == VL_FP32 || layer.layer->inputs % ROTATION != 0)
+        return;
     struct reducible *all =
         pool_grow(binder->pool, binder->reducible, binder->reducible_count, sizeof *all);
     if (!all) {
@@ -29,8 +31,7 @@ void keep_linear(struct binder *binder, struct linear *layer, const char *name,
                              .taps = shape.rank > 2 ? shape.sizes[2] : 1};
     layer->panels = keep_panels(binder, member(binder, name, "weight"), weights, layer->outputs,
                                 layer->inputs, layer->taps);
-    if (narrowest != VL_FP32 && layer->inputs % ROTATION == 0)
-        allow_integers(binder, (struct reducible){layer, name, narrowest});
+    allow_integers(binder, (struct reducible){layer, name, narrowest});
 }
 
 void bind_linear(struct binder *binder, struct linear *layer, const char *name, struct shape shape,
@@ -169,7 +170,7 @@ static float *read_normalised(struct binder *binder, const char *name, size_t ou
 struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t channels,
                                  size_t groups, size_t taps, vl_precision narrowest)
 {
-    size_t width = channels / groups;
+    const size_t width = channels / groups, joined = taps % 4 == 0 ? 4 : 1;
     const char *plain = member(binder, name, "weight");
     float *weights = has_tensor(binder, plain)
                          ? read_tensor(binder, plain, SHAPE(channels, width, taps))
@@ -178,9 +179,12 @@ struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t
     struct linear *layers = bind_memory(binder, groups, sizeof *layers);
     for (size_t g = 0; layers && g < groups; g++) {
         const float *part = weights ? weights + g * width * width * taps : NULL;
-        keep_linear(binder, &layers[g], bind_name(binder, "%s.group%zu", name, g), part,
-                    SHAPE(width, width, taps), narrowest);
+        const char *group = bind_name(binder, "%s.group%zu", name, g);
+        keep_linear(binder, &layers[g], group, part, SHAPE(width, width, taps), VL_FP32);
         layers[g].bias = bias + g * width;
+        layers[g].inputs *= joined; /* the panels are the same */
+        layers[g].taps /= joined;
+        allow_integers(binder, (struct reducible){&layers[g], group, narrowest});
     }
     free(weights);
     return layers;

@@ -28,7 +28,8 @@ void bind_attention(struct binder *binder, struct attention *layer, const char *
                     size_t channels, size_t heads, enum attention_kind kind);
 
 /* A convolution with as many outputs as inputs, perhaps weight-normalised: a layer for each group.
- */
+ * Groups are narrow, so a layer's input may be several frames end to end, under as many times fewer
+ * taps. */
 struct linear *bind_grouped_conv(struct binder *binder, const char *name, size_t channels,
                                  size_t groups, size_t taps, vl_precision narrowest);
 

@@ -93,7 +93,7 @@ static double normaliser(const struct search *search, const float *logits)
 {
     const size_t count = search->logits.columns;
     float *shares = memcpy(search->exponentials.data, logits, count * sizeof *logits);
-    double total = search->pass->kernels->softmax_row(shares, count, NULL, 0);
+    double total = search->pass->kernels->softmax_row(shares, count, NULL);
     float top = logits[0];
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(logits[i]))

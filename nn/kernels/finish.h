@@ -4,9 +4,6 @@
 
 #include "nn/kernels/functions.h"
 
-/* Vectors taken together, so that each choice is made once for several of them. */
-enum { BUNDLE = LANES > 1 ? 4 : 1 };
-
 /* `count` columns from `column`: whole vectors, or part of a single one. */
 struct bundle {
     size_t column, count;
@@ -34,9 +31,7 @@ INLINE void scale_and_shift(vec *x, struct bundle at, const float *scale, const 
 INLINE void activate(vec *x, struct bundle at, enum function function)
 {
     if (function == GELU) {
-        UNROLL
-        for (int v = 0; v < at.vecs; v++)
-            x[v] = vec_gelu(x[v]);
+        gelu_each(x, at.vecs);
     } else if (function == RELU) {
         UNROLL
         for (int v = 0; v < at.vecs; v++)
@@ -65,21 +60,43 @@ INLINE void finish_bundle(const float *x, const struct epilogue *epilogue, const
         vec_store_first(y + at.column + (size_t)v * LANES, at.count, values[v]);
 }
 
-static void finish(struct matrix x, const struct epilogue *epilogue, struct matrix y)
+/* Row 0 of x and y goes with row `first` of the residual. */
+INLINE void finish_with(struct matrix x, struct epilogue epilogue, size_t first, struct matrix y)
 {
-    const struct epilogue steps = *epilogue; /* a copy that no store can alias */
     const size_t width = (size_t)BUNDLE * LANES;
     for (size_t row = 0; row < y.rows; row++) {
-        const float *from = row_of(x, row),
-                    *residual = steps.residual.data ? row_of(steps.residual, row) : NULL;
+        const float *from = row_of(x, row), *residual = epilogue.residual.data
+                                                            ? row_of(epilogue.residual, first + row)
+                                                            : NULL;
         float *to = row_of(y, row);
         size_t column = 0;
         for (; column + width <= y.columns; column += width)
-            finish_bundle(from, &steps, residual, to, (struct bundle){column, width, BUNDLE});
+            finish_bundle(from, &epilogue, residual, to, (struct bundle){column, width, BUNDLE});
         for (; column < y.columns; column += LANES)
-            finish_bundle(from, &steps, residual, to,
+            finish_bundle(from, &epilogue, residual, to,
                           (struct bundle){column, y.columns - column, 1});
     }
+}
+
+/* A transformer's epilogues are short, and get a loop with fewer choices in it. */
+OUT_OF_LINE void finish_from(const struct matrix *x, const struct epilogue *whole, size_t first,
+                             const struct matrix *y)
+{
+    struct epilogue short_one = {whole->scale, whole->bias, .residual = whole->residual};
+    if (whole->norm_scale || whole->norm_shift || whole->last != IDENTITY ||
+        (whole->first != IDENTITY && whole->first != GELU)) {
+        finish_with(*x, *whole, first, *y);
+    } else if (whole->first == GELU) {
+        short_one.first = GELU;
+        finish_with(*x, short_one, first, *y);
+    } else {
+        finish_with(*x, short_one, first, *y);
+    }
+}
+
+static void finish(struct matrix x, const struct epilogue *epilogue, struct matrix y)
+{
+    finish_from(&x, epilogue, 0, &y);
 }
 
 static void rescale(const float *x, size_t count, float factor, float *y)

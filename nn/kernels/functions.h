@@ -1,4 +1,4 @@
-/* Our own exp, log, erf and tanh, and the activations made of them. The polynomials are minimax
+/* Our own exp, log and tanh, and the activations made of them. The polynomials are minimax
  * fits, highest power first; docs/arithmetic.md has their measured errors. */
 #ifndef NN_KERNELS_FUNCTIONS_H
 #define NN_KERNELS_FUNCTIONS_H
@@ -8,32 +8,61 @@
 /* ln 2 in two parts; the first has 9 bits, so its product with an exponent is exact. */
 static const float LN_2_HIGH = 0.693359375F, LN_2_LOW = -2.12194442e-4F;
 
-INLINE vec horner(vec x, const float *coefficients, size_t count)
+/* Vectors taken together. Each step is done for all of them before the next, which hides its
+ * latency: a CPU does not look far enough ahead to do that itself. */
+enum { BUNDLE = LANES > 1 ? 4 : 1 };
+
+INLINE void horner_each(const vec *x, int count, const float *coefficients, size_t terms, vec *sums)
 {
-    vec sum = vec_set(coefficients[0]);
     UNROLL
-    for (size_t i = 1; i < count; i++)
-        sum = vec_fma(sum, x, vec_set(coefficients[i]));
+    for (size_t i = 0; i < terms; i++) {
+        const vec coefficient = vec_set(coefficients[i]);
+        UNROLL
+        for (int v = 0; v < count; v++)
+            sums[v] = i == 0 ? coefficient : vec_fma(sums[v], x[v], coefficient);
+    }
+}
+
+INLINE vec horner(vec x, const float *coefficients, size_t terms)
+{
+    vec sum;
+    horner_each(&x, 1, coefficients, terms, &sum);
     return sum;
 }
 
 /* 2^n, from n + ROUNDER. */
 INLINE vec power_of_two(vec rounded)
 {
-    return vec_from_bits(((vec_bits(rounded) + 127) & 0xff) << 23);
+    return vec_from_bits((ivec)(((uvec)vec_bits(rounded) + 127) << 23));
 }
 
 /* For x <= 0. Results under 2^-60 are 0, so that no later product is subnormal. */
-INLINE vec vec_exp(vec x)
+INLINE void exp_each(vec *x, int count)
 {
     static const float series[] = {
         0.00138209155F, 0.00836867001F, 0.0416682623F, 0.166665211F, 0.49999994F, 1, 1};
     const vec least = vec_set(-41.58883F);
-    vec clamped = vec_max(least, x);
-    vec rounded = vec_fma(clamped, vec_set(1.44269502F), vec_set(ROUNDER)), n = rounded - ROUNDER;
-    vec r = vec_fma(n, vec_set(-LN_2_LOW), vec_fma(n, vec_set(-LN_2_HIGH), clamped));
-    return vec_if_less(x, least, vec_set(0),
-                       horner(r, series, COUNT_OF(series)) * power_of_two(rounded));
+    vec rounded[BUNDLE], rest[BUNDLE], sums[BUNDLE];
+    UNROLL
+    for (int v = 0; v < count; v++) {
+        rest[v] = vec_max(least, x[v]);
+        rounded[v] = vec_fma(rest[v], vec_set(1.44269502F), vec_set(ROUNDER));
+    }
+    UNROLL
+    for (int v = 0; v < count; v++) {
+        vec n = rounded[v] - ROUNDER;
+        rest[v] = vec_fma(n, vec_set(-LN_2_LOW), vec_fma(n, vec_set(-LN_2_HIGH), rest[v]));
+    }
+    horner_each(rest, count, series, COUNT_OF(series), sums);
+    UNROLL
+    for (int v = 0; v < count; v++)
+        x[v] = vec_if_less(x[v], least, vec_set(0), sums[v] * power_of_two(rounded[v]));
+}
+
+INLINE vec vec_exp(vec x)
+{
+    exp_each(&x, 1);
+    return x;
 }
 
 /* For positive normal x = 2^n m, with m around 1: log m = 2 atanh s. */
@@ -49,34 +78,36 @@ INLINE vec vec_log(vec x)
     return vec_fma(n, vec_set(LN_2_HIGH), vec_fma(n, vec_set(LN_2_LOW), log_m));
 }
 
-/* For x >= 0, as 2 to the power of a polynomial. It is the absolute error that is small. */
-INLINE vec vec_erfc(vec x)
-{
-    static const float logarithm[] = {-3.73572184e-05F, 0.000381680555F, -0.00129027502F,
-                                      -0.00108459219F,  0.0285076313F,   -0.148587599F,
-                                      -0.918396533F,    -1.62790978F};
-    static const float series[] = {0.00132694072F, 0.00967129413F, 0.0555071123F,
-                                   0.240222469F,   0.693147004F,   1};
-    vec power = vec_max(vec_set(-60), x * horner(x, logarithm, COUNT_OF(logarithm)));
-    vec rounded = power + ROUNDER;
-    return horner(power - (rounded - ROUNDER), series, COUNT_OF(series)) * power_of_two(rounded);
-}
-
-INLINE vec vec_erf(vec x)
-{
-    return vec_with_sign(1.0F - vec_erfc(vec_abs(x)), x);
-}
-
 INLINE vec vec_relu(vec x)
 {
     return vec_max(vec_set(0), x);
 }
 
-/* x (1 + erf(x / sqrt 2)) / 2, in a form with no cancellation for negative x. */
-INLINE vec vec_gelu(vec x)
+/* x (1 + erf(x / sqrt 2)) / 2, as max(x, 0) - |x| tail(|x|), which has no cancellation. The normal
+ * distribution's tail is 2 to the power of a polynomial. It is the absolute error that is small. */
+INLINE void gelu_each(vec *x, int count)
 {
-    vec size = vec_abs(x), tail = vec_erfc(size * 0.707106769F);
-    return vec_fma(vec_max(vec_set(-8), size * -0.5F), tail, vec_relu(x));
+    static const float logarithm[] = {-2.33482615e-06F, -3.37361125e-05F, -0.000161284377F,
+                                      0.000191730622F,  0.00712690782F,   0.0525336489F,
+                                      -0.459198266F,    1.151106F,        -1};
+    static const float series[] = {0.00132694072F, 0.00967129413F, 0.0555071123F,
+                                   0.240222469F,   0.693147004F,   1};
+    vec below[BUNDLE], power[BUNDLE], rounded[BUNDLE], tail[BUNDLE];
+    UNROLL
+    for (int v = 0; v < count; v++)
+        below[v] = vec_max(vec_set(-8.25F), vec_from_bits(vec_bits(x[v]) | INT32_MIN));
+    horner_each(below, count, logarithm, COUNT_OF(logarithm), power);
+    UNROLL
+    for (int v = 0; v < count; v++) {
+        rounded[v] = power[v] + ROUNDER;
+        power[v] -= rounded[v] - ROUNDER;
+    }
+    horner_each(power, count, series, COUNT_OF(series), tail);
+    UNROLL
+    for (int v = 0; v < count; v++) {
+        uvec scaled = (uvec)vec_bits(tail[v]) + ((uvec)vec_bits(rounded[v]) << 23);
+        x[v] = vec_fma(below[v], vec_from_bits((ivec)scaled), vec_relu(x[v]));
+    }
 }
 
 INLINE vec vec_tanh(vec x)
@@ -106,10 +137,8 @@ OUT_OF_LINE vec vec_apply(enum function function, vec x)
         return vec_sigmoid(x);
     case EXP:
         return vec_exp(x);
-    case LOG:
-        return vec_log(x);
     default:
-        return vec_erf(x);
+        return vec_log(x);
     }
 }
 

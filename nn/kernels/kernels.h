@@ -13,17 +13,23 @@ enum {
     PANEL = 16,    /* outputs whose weights lie together; also the lanes of a row reduction */
     CHUNK = 256,   /* terms of a product that are summed on their own, under one scale */
     ROTATION = 64, /* channels mixed by one Hadamard transform before they are quantised */
+    MOST_INTEGER_COLUMNS = 256, /* of a product in int16 or int8 */
 
     /* The largest magnitudes. CHUNK products of them fit in 31 bits. */
     INT16_INPUT_LIMIT = 4095,
     INT16_WEIGHT_LIMIT = 2047,
     INT8_INPUT_LIMIT = 64,
     INT8_WEIGHT_LIMIT = 63,
-    INT8_WEIGHT_ZERO = 64 /* added to int8 weights, which are stored unsigned */
+    INT8_WEIGHT_ZERO = 64, /* added to int8 weights, which are stored unsigned */
+
+    /* Of a softmax in int16: a share plus a weight fits in 15 bits, and all times one in 31. */
+    SHARE_LIMIT = 30000,
+    SHARES_TOTAL_LIMIT = 1000000,
+    INT16_DEPTH_MULTIPLE = 32
 };
 
 /* LEAKY_RELU has PyTorch's slope of 0.01. EXP is for x <= 0, and LOG for positive normal x. */
-enum function { IDENTITY, RELU, LEAKY_RELU, GELU, TANH, SIGMOID, EXP, LOG, ERF };
+enum function { IDENTITY, RELU, LEAKY_RELU, GELU, TANH, SIGMOID, EXP, LOG };
 
 /* What follows a product, or stands alone:
  *     y = last(first(x * scale + bias) * norm_scale + norm_shift) + residual
@@ -39,7 +45,8 @@ struct epilogue {
 /* A quantised row holds, for each CHUNK channels, this and then their integers. */
 struct chunk_header {
     float scale;
-    int32_t start; /* of the integer sum: it cancels INT8_WEIGHT_ZERO */
+    int32_t start;        /* of the integer sum: it cancels INT8_WEIGHT_ZERO */
+    int32_t paired_start; /* the same for a tile that takes steps in pairs: see pairs.h */
 };
 
 struct panels {
@@ -87,8 +94,15 @@ struct adam_step {
     float mean_share, square_share; /* 1 - beta1 and 1 - beta2 */
 };
 
+/* What becomes of each score x before a softmax: x * scale + gate * bias. Either may be NULL. */
+struct adjustment {
+    const float *scale, *bias;
+    float gate;
+};
+
 struct kernels {
     const char *isa;
+    size_t tile_rows[VL_INT8 + 1]; /* a product is fastest on a multiple of these rows */
 
     void (*multiply)(const struct product *product);
     void (*finish)(struct matrix x, const struct epilogue *epilogue, struct matrix y);
@@ -100,14 +114,23 @@ struct kernels {
     /* Hadamard transforms, not normalised, of a multiple of ROTATION values; y may be x. */
     void (*rotate)(const float *x, size_t count, float *y);
 
-    /* Rotates a row and writes quantised_size() bytes. */
-    void (*quantise)(vl_precision precision, const float *x, size_t count, char *row);
+    /* Rotates each row, and writes quantised_size() bytes of integers within +-limit. Only the
+     * table that wrote them can multiply int8 rows. */
+    void (*quantise)(vl_precision precision, int limit, struct matrix x, char *rows);
+
+    /* x / total as an int16 row, not rotated, for values in [0, 1] whose sum is `total`. Zeros fill
+     * it to a multiple of INT16_DEPTH_MULTIPLE. */
+    void (*quantise_shares)(const float *x, size_t count, float total, char *row);
+
+    /* The int16 panels for such rows, with an output and a scale for each of x's columns, which are
+     * a multiple of PANEL. */
+    void (*quantise_columns)(struct matrix x, char *panels, float *scales);
 
     /* Each row less its mean, over sqrt(variance + epsilon); y may be x. */
-    void (*standardise)(const float *x, size_t count, float epsilon, float *y);
+    void (*standardise)(struct matrix x, float epsilon, struct matrix y);
 
-    /* x becomes exp(s - max s), for s = x + gate * bias; bias may be NULL. Returns the sum. */
-    float (*softmax_row)(float *x, size_t count, const float *bias, float gate);
+    /* x becomes exp(x - max x), after the adjustment if there is one. Returns the sum. */
+    float (*softmax_row)(float *x, size_t count, const struct adjustment *adjustment);
 
     /* Each column becomes its softmax. */
     void (*softmax_columns)(struct matrix x);
@@ -148,6 +171,11 @@ static inline size_t value_size(vl_precision precision)
     return precision == VL_FP32 ? 4 : precision == VL_INT16 ? 2 : 1;
 }
 
+static inline int input_limit(vl_precision precision)
+{
+    return precision == VL_INT8 ? INT8_INPUT_LIMIT : INT16_INPUT_LIMIT;
+}
+
 /* The bytes of a row of `count` channels, as a product reads it. */
 static inline size_t quantised_size(vl_precision precision, size_t count)
 {
@@ -177,7 +205,7 @@ const struct kernels *kernels_available(size_t index);
 /* NULL names the fastest. */
 vl_status kernels_find(const char *isa, const struct kernels **kernels);
 
-extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, avx512vnni_kernels,
-    neon_kernels;
+extern const struct kernels portable_kernels, avx2_kernels, avxvnni_kernels, avx512_kernels,
+    avx512vnni_kernels, zen4_kernels, neon_kernels, dotprod_kernels;
 
 #endif

@@ -6,13 +6,6 @@
 #include "nn/kernels/finish.h"
 #include "nn/kernels/tile.h"
 
-INLINE int full_rows(vl_precision precision)
-{
-    return precision == VL_FP32    ? TILE_ROWS
-           : precision == VL_INT16 ? TILE_ROWS_INT16
-                                   : TILE_ROWS_INT8;
-}
-
 /* Each full tile is a function of its own, so that nothing else competes for its registers. */
 OUT_OF_LINE void float_tile(const struct tile *tile)
 {
@@ -27,6 +20,17 @@ OUT_OF_LINE void int16_tile(const struct tile *tile)
 OUT_OF_LINE void int8_tile(const struct tile *tile)
 {
     multiply_tile(tile, TILE_ROWS_INT8, TILE_VECS, VL_INT8);
+}
+
+/* Of three panels, as in the groups of a base model's positional convolution. */
+enum { NARROW_PANELS = TILE_PANELS == 4 ? 3 : 0 };
+
+OUT_OF_LINE void narrow_tile(const struct tile *tile, vl_precision precision)
+{
+    if (precision == VL_FP32)
+        multiply_tile(tile, TILE_ROWS, NARROW_PANELS * PANEL_VECS, VL_FP32);
+    else
+        multiply_tile(tile, TILE_ROWS_INT16, NARROW_PANELS * PANEL_VECS, VL_INT16);
 }
 
 /* The sizes become constants, to get a loop of their own. */
@@ -54,14 +58,19 @@ OUT_OF_LINE void edge_tile(const struct tile *tile, int rows, size_t panels, vl_
 }
 
 /* A few rows against all the panels. */
-static void multiply_strip(const struct tile *chunk, struct matrix sums, vl_precision precision)
+INLINE void multiply_strip(const struct tile *chunk, struct matrix sums, vl_precision precision)
 {
     struct tile tile = *chunk;
     tile.sums = sums.data;
     tile.stride = sums.stride;
     for (size_t left = divide_up(sums.columns, PANEL); left > 0;) {
+        const bool is_tall = (int)sums.rows == full_rows(precision);
         size_t panels = left >= TILE_PANELS ? TILE_PANELS : 1;
-        if ((int)sums.rows < full_rows(precision) || panels < TILE_PANELS)
+        if (left == NARROW_PANELS && is_tall && precision != VL_INT8) {
+            narrow_tile(&tile, precision);
+            return;
+        }
+        if (!is_tall || panels < TILE_PANELS)
             edge_tile(&tile, (int)sums.rows, panels, precision);
         else if (precision == VL_FP32)
             float_tile(&tile);
@@ -71,6 +80,7 @@ static void multiply_strip(const struct tile *chunk, struct matrix sums, vl_prec
             int8_tile(&tile);
         tile.panels += panels * tile.panel_step;
         tile.sums += panels * PANEL;
+        tile.column_terms += precision == VL_FP32 ? 0 : panels;
         tile.later_input += panels * tile.row_step;
         tile.later.data += panels * tile.later.step;
         left -= panels;
@@ -78,18 +88,18 @@ static void multiply_strip(const struct tile *chunk, struct matrix sums, vl_prec
 }
 
 /* The epilogue takes the sums while they are in cache, and finds its other rows there too. */
-static void last_strip(const struct product *product, const struct tile *chunk, size_t row,
+INLINE void last_strip(const struct product *product, const struct tile *chunk, size_t row,
                        size_t height)
 {
     struct matrix sums = slice_rows(product->sums, row, height),
                   output = slice_rows(product->output, row, height);
-    struct epilogue epilogue = epilogue_from(*product->epilogue, row, 0);
+    const struct matrix *residual = &product->epilogue->residual;
     prefetch_matrix(output);
-    if (epilogue.residual.data)
-        prefetch_matrix((struct matrix){epilogue.residual.data, output.rows, output.columns,
-                                        epilogue.residual.stride});
+    if (residual->data && residual->data != product->output.data)
+        prefetch_matrix(
+            (struct matrix){row_of(*residual, row), output.rows, output.columns, residual->stride});
     multiply_strip(chunk, sums, product->precision);
-    finish(sums, &epilogue, output);
+    finish_from(&sums, product->epilogue, row, &output);
 }
 
 /* One chunk, for all rows and panels. Its weights stay in the second-level cache while the rows
@@ -103,6 +113,15 @@ static void multiply_chunk(const struct product *product, struct tile tile, bool
         tile.later = product->next_panels;
     if (!is_last || product->next_panels.data)
         tile.later_pace = divide_up((size_t)GROUP * STEP, divide_up(sums.rows, height));
+
+    uvec terms[MOST_INTEGER_COLUMNS / PANEL];
+    tile.column_terms = terms;
+    for (size_t i = 0; HAS_PAIRS && sums.rows >= height && i * PANEL < sums.columns; i++) {
+        if (product->precision == VL_INT16)
+            terms[i] = pair_columns(VL_INT16, tile.panels + i * tile.panel_step, tile.steps);
+        else if (product->precision == VL_INT8)
+            terms[i] = pair_columns(VL_INT8, tile.panels + i * tile.panel_step, tile.steps);
+    }
 
     for (size_t row = 0; row < sums.rows; row += height) {
         tile.later_input = tile.input + height * tile.row_step;

@@ -7,73 +7,117 @@
 
 enum { BAND = 16 };
 
-/* What is folded, for each x of a row and its parameter p. */
-enum term {
-    VALUES,       /* the sum of x */
-    SQUARES,      /* the sum of (x - p)^2 */
-    LARGEST,      /* the largest x */
-    BIASED,       /* the largest x + p * bias, which replaces x */
-    EXPONENTIALS, /* the sum of exp(x - p), which replaces x */
-};
-
-struct row {
-    const float *x, *bias;
-    float *replaced;
-    size_t count;
-    float parameter;
-};
-
-/* Lanes past `count` leave the running value as it is. */
-INLINE vec add_term(enum term term, const struct row *row, size_t at, size_t count, vec running)
+/* running + x, or + (x - mean)^2. Lanes past `count` leave it as it is. */
+INLINE vec add_term(vec running, const float *x, size_t count, const float *mean)
 {
-    float neutral = term == VALUES ? 0 : term == SQUARES ? row->parameter : -INFINITY;
-    vec x = vec_load_first(row->x + at, count, neutral);
-    if (term == SQUARES)
-        return vec_fma(x - row->parameter, x - row->parameter, running);
-    if (term == BIASED)
-        x = vec_fma(vec_load_first(row->bias + at, count, 0), vec_set(row->parameter), x);
-    if (term == EXPONENTIALS)
-        x = vec_exp(x - row->parameter);
-    if (term == BIASED || term == EXPONENTIALS)
-        vec_store_first(row->replaced + at, count, x);
-    return term == LARGEST || term == BIASED ? vec_max(x, running) : running + x;
+    if (!mean)
+        return running + vec_load_first(x, count, 0);
+    vec deviation = vec_load_first(x, count, *mean) - *mean;
+    return vec_fma(deviation, deviation, running);
 }
 
-INLINE float reduce_row(enum term term, struct row row)
+/* Each row's mean, or with `means` its variance. A row is one chain of sums, so several go
+ * together.
+ */
+INLINE void average_rows(const float *const x[BUNDLE], size_t count, const float *means,
+                         float averages[BUNDLE])
 {
-    const bool maximum = term == LARGEST || term == BIASED;
-    vec lanes[PANEL_VECS];
-    UNROLL
-    for (int v = 0; v < PANEL_VECS; v++)
-        lanes[v] = vec_set(maximum ? -INFINITY : 0);
+    vec lanes[BUNDLE][PANEL_VECS] = {0};
     size_t at = 0;
-    while (at + PANEL <= row.count) {
+    for (; at + PANEL <= count; at += PANEL) {
+        UNROLL
+        for (size_t i = 0; i < (size_t)BUNDLE * PANEL_VECS; i++) {
+            const size_t r = i / PANEL_VECS, v = i % PANEL_VECS;
+            lanes[r][v] =
+                add_term(lanes[r][v], x[r] + at + v * LANES, LANES, means ? means + r : NULL);
+        }
+    }
+    UNROLL_PANEL
+    for (size_t r = 0; r < BUNDLE; r++) {
         UNROLL_PANEL
-        for (int v = 0; v < PANEL_VECS; v++, at += LANES)
-            lanes[v] = add_term(term, &row, at, LANES, lanes[v]);
+        for (size_t v = 0, i = at; v < PANEL_VECS; v++, i += LANES)
+            if (i < count)
+                lanes[r][v] = add_term(lanes[r][v], x[r] + i, count - i, means ? means + r : NULL);
+        averages[r] = fold(lanes[r], false) / (float)count;
+    }
+}
+
+static void standardise(struct matrix x, float epsilon, struct matrix y)
+{
+    for (size_t first = 0; first < x.rows; first += BUNDLE) {
+        const float *rows[BUNDLE];
+        float means[BUNDLE], variances[BUNDLE];
+        for (size_t r = 0; r < BUNDLE; r++)
+            rows[r] = row_of(x, min_size(first + r, x.rows - 1));
+        average_rows(rows, x.columns, NULL, means);
+        average_rows(rows, x.columns, means, variances);
+        for (size_t r = 0; r < BUNDLE && first + r < x.rows; r++) {
+            const float mean = means[r], factor = 1 / sqrtf(variances[r] + epsilon);
+            float *to = row_of(y, first + r);
+            size_t i = 0;
+            for (; i + LANES <= x.columns; i += LANES)
+                vec_store(to + i, (vec_load(rows[r] + i) - mean) * factor);
+            if (i < x.columns)
+                vec_store_first(to + i, x.columns - i,
+                                (vec_load_first(rows[r] + i, x.columns - i, 0) - mean) * factor);
+        }
+    }
+}
+
+/* Lanes past `count` are minus infinity. */
+INLINE vec adjust_scores(float *x, size_t at, size_t count, struct adjustment how)
+{
+    vec scores = vec_load_first(x + at, count, -INFINITY);
+    if (how.scale)
+        scores *= vec_load_first(how.scale + at, count, 1);
+    if (how.bias)
+        scores = vec_fma(vec_load_first(how.bias + at, count, 0), vec_set(how.gate), scores);
+    if (how.scale || how.bias)
+        vec_store_first(x + at, count, scores);
+    return scores;
+}
+
+static float softmax_row(float *x, size_t count, const struct adjustment *adjustment)
+{
+    enum { VECS = (int)BUNDLE > (int)PANEL_VECS ? (int)BUNDLE : (int)PANEL_VECS };
+    const struct adjustment how = adjustment ? *adjustment : (struct adjustment){0};
+    const size_t bundled = count - count % ((size_t)VECS * LANES);
+    vec lanes[PANEL_VECS], largest = vec_set(-INFINITY);
+    size_t at = 0;
+    for (; at + LANES <= count; at += LANES)
+        largest = vec_max(adjust_scores(x, at, LANES, how), largest);
+    if (at < count)
+        largest = vec_max(adjust_scores(x, at, count - at, how), largest);
+    UNROLL_PANEL
+    for (int v = 0; v < PANEL_VECS; v++)
+        lanes[v] = largest;
+    const float top = fold(lanes, true);
+
+    memset(lanes, 0, sizeof lanes);
+    for (at = 0; at < bundled;) {
+        UNROLL_PANEL
+        for (int first = 0; first < VECS; first += BUNDLE, at += (size_t)BUNDLE * LANES) {
+            vec shares[BUNDLE];
+            UNROLL_PANEL
+            for (size_t v = 0; v < BUNDLE; v++)
+                shares[v] = vec_load(x + at + v * LANES) - top;
+            exp_each(shares, BUNDLE);
+            UNROLL_PANEL
+            for (size_t v = 0; v < BUNDLE; v++) {
+                vec_store(x + at + v * LANES, shares[v]);
+                lanes[(first + v) % PANEL_VECS] += shares[v];
+            }
+        }
     }
     UNROLL
-    for (int v = 0; v < PANEL_VECS; v++, at += LANES)
-        if (at < row.count)
-            lanes[v] = add_term(term, &row, at, row.count - at, lanes[v]);
-    return fold(lanes, maximum);
-}
-
-static void standardise(const float *x, size_t count, float epsilon, float *y)
-{
-    float mean = reduce_row(VALUES, (struct row){.x = x, .count = count}) / (float)count;
-    float squares = reduce_row(SQUARES, (struct row){.x = x, .count = count, .parameter = mean});
-    float factor = 1 / sqrtf(squares / (float)count + epsilon);
-    for (size_t i = 0; i < count; i += LANES)
-        vec_store_first(y + i, count - i, (vec_load_first(x + i, count - i, 0) - mean) * factor);
-}
-
-static float softmax_row(float *x, size_t count, const float *bias, float gate)
-{
-    struct row row = {x, bias, .count = count, .parameter = gate};
-    row.replaced = x;
-    row.parameter = bias ? reduce_row(BIASED, row) : reduce_row(LARGEST, row);
-    return reduce_row(EXPONENTIALS, row);
+    for (int v = 0; v < VECS; v++, at += LANES) {
+        if (at < count) {
+            vec shares = vec_exp(vec_load_first(x + at, count - at, -INFINITY) - top);
+            vec_store_first(x + at, count - at, shares);
+            lanes[v % PANEL_VECS] += shares;
+        }
+    }
+    return fold(lanes, false);
 }
 
 INLINE void sum_band(struct matrix x, struct matrix weights, const float *centres, float *sums,

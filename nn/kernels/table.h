@@ -10,7 +10,8 @@
 
 #define KERNEL_TABLE(isa)                                                                          \
     {                                                                                              \
-        isa, multiply, finish, rescale, add, rotate, quantise, standardise, softmax_row,           \
+        isa, {TILE_ROWS, TILE_ROWS_INT16, TILE_ROWS_INT8}, multiply, finish, rescale, add, rotate, \
+            quantise, quantise_shares, quantise_columns, standardise, softmax_row,                 \
             softmax_columns, sum_columns, transpose, correlate_columns, propagate,                 \
             through_function, through_attention, adam, spin                                        \
     }

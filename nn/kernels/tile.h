@@ -3,17 +3,17 @@
 #ifndef NN_KERNELS_TILE_H
 #define NN_KERNELS_TILE_H
 
-#include "nn/kernels/vector.h"
+#include "nn/kernels/pairs.h"
 
 enum {
     TILE_VECS = TILE_PANELS * PANEL_VECS,
     STEP = PANEL * 4, /* bytes of a panel for 4 of a row */
-    GROUP = 16,       /* steps between prefetches: a cache line of each row */
     ROWS_PER_POINTER = TILE_ROWS > 6 ? 4 : 3
 };
 
 _Static_assert(TILE_ROWS >= TILE_ROWS_INT16 && TILE_ROWS >= TILE_ROWS_INT8, "it sizes the arrays");
-_Static_assert(GROUP % STEPS_UNROLLED == 0 && STEPS_UNROLLED % 2 == 0, "int8 takes steps in pairs");
+_Static_assert(GROUP % STEPS_UNROLLED == 0 && STEPS_UNROLLED % 2 == 0,
+               "steps may go two at a time");
 _Static_assert(ROTATION % (4 * GROUP) == 0, "a quantised chunk is whole groups of steps");
 
 /* One chunk of a few rows, against one chunk of a few panels. */
@@ -23,7 +23,8 @@ struct tile {
     size_t steps;                /* 4 bytes of each row at a time */
     float *sums;
     size_t stride;
-    bool is_first; /* the sums hold nothing yet */
+    bool is_first;            /* the sums hold nothing yet */
+    const uvec *column_terms; /* of pairs.h, for each panel */
 
     /* For each of its panels, a tile fetches a later row and its share of later weights. */
     const char *later_input;
@@ -54,6 +55,9 @@ INLINE void advance(struct cursor *at, int rows, size_t steps)
     for (int r = 1; r < ROWS_PER_POINTER; r++)
         if (r < rows)
             CONCEAL(at->row_offsets[r]);
+    UNROLL
+    for (int i = 1; i < TILE_PANELS; i++)
+        CONCEAL(at->panel_offsets[i]);
     at->panels += steps * STEP;
     CONCEAL(at->panels);
 }
@@ -69,10 +73,8 @@ INLINE struct cursor first_step(const struct tile *tile, int rows, vl_precision 
     for (int r = 1; r < ROWS_PER_POINTER; r++)
         at.row_offsets[r] = r * tile->row_step;
     UNROLL
-    for (int i = 1; i < TILE_PANELS; i++) {
+    for (int i = 1; i < TILE_PANELS; i++)
         at.panel_offsets[i] = i * tile->panel_step;
-        CONCEAL(at.panel_offsets[i]);
-    }
     return at;
 }
 
@@ -115,28 +117,53 @@ INLINE ivec integers_at(const struct cursor *at, size_t step, int r)
     return ivec_set(group);
 }
 
-/* In int8, this step and the next. */
 INLINE void integer_step(const struct cursor *at, size_t step, int rows, int vecs,
                          vl_precision precision, struct sums *sums)
 {
-    const size_t next = step + (precision == VL_INT8);
+    ivec weights[TILE_VECS];
+    UNROLL
+    for (int v = 0; v < vecs; v++)
+        weights[v] = ivec_load(weights_at(at, step, v));
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        ivec input = without_offset(precision, integers_at(at, step, r), step);
+        UNROLL
+        for (int v = 0; v < vecs; v++)
+            sums->integers[r][v] = dot_one(precision, sums->integers[r][v], weights[v], input);
+    }
+}
+
+/* This step and the next. */
+INLINE void double_step(const struct cursor *at, size_t step, int rows, int vecs,
+                        vl_precision precision, struct sums *sums)
+{
     ivec weights[TILE_VECS], next_weights[TILE_VECS];
     UNROLL
     for (int v = 0; v < vecs; v++) {
         weights[v] = ivec_load(weights_at(at, step, v));
-        next_weights[v] = ivec_load(weights_at(at, next, v));
+        next_weights[v] = ivec_load(weights_at(at, step + 1, v));
     }
     UNROLL
     for (int r = 0; r < rows; r++) {
-        ivec input = integers_at(at, step, r), next_input = integers_at(at, next, r);
+        ivec input = integers_at(at, step, r), next_input = integers_at(at, step + 1, r);
         UNROLL
-        for (int v = 0; v < vecs; v++) {
-            ivec *sum = &sums->integers[r][v];
-            *sum = precision == VL_INT8
-                       ? ivec_dot_int8(*sum, weights[v], input, next_weights[v], next_input)
-                       : ivec_dot_int16(*sum, weights[v], input);
-        }
+        for (int v = 0; v < vecs; v++)
+            sums->integers[r][v] = dot_two(precision, sums->integers[r][v], weights[v], input,
+                                           next_weights[v], next_input);
     }
+}
+
+INLINE int full_rows(vl_precision precision)
+{
+    return precision == VL_FP32    ? TILE_ROWS
+           : precision == VL_INT16 ? TILE_ROWS_INT16
+                                   : TILE_ROWS_INT8;
+}
+
+/* Not at the edges: a product of fewer rows would not repay its columns' terms. */
+INLINE bool takes_pairs(int rows, int vecs, vl_precision precision)
+{
+    return HAS_PAIRS && precision != VL_FP32 && rows == full_rows(precision) && vecs > 1;
 }
 
 INLINE void take_steps(struct cursor *at, size_t count, int rows, int vecs, vl_precision precision,
@@ -151,10 +178,24 @@ INLINE void take_steps(struct cursor *at, size_t count, int rows, int vecs, vl_p
         advance(at, rows, 0);
         if (precision == VL_FP32)
             float_step(at, step, rows, vecs, sums);
-        else if (precision == VL_INT16 || step % 2 == 0)
+        else if (!goes_in_twos(precision, takes_pairs(rows, vecs, precision), step))
             integer_step(at, step, rows, vecs, precision, sums);
+        else if (step % 2 == 0)
+            double_step(at, step, rows, vecs, precision, sums);
         advance(at, rows, step + 1 < count ? 0 : count);
     }
+}
+
+INLINE void take_group(struct cursor *at, int rows, int vecs, vl_precision precision,
+                       struct sums *sums)
+{
+    if ((HAS_PAIRS && precision == VL_INT8) || takes_pairs(rows, vecs, precision)) {
+        take_steps(at, GROUP, rows, vecs, precision, sums); /* its steps differ */
+        return;
+    }
+    NO_UNROLL
+    for (size_t step = 0; step < GROUP; step += STEPS_UNROLLED)
+        take_steps(at, STEPS_UNROLLED, rows, vecs, precision, sums);
 }
 
 /* Prefetches cost least a few at a time, among the multiplications. They may point anywhere. */
@@ -190,6 +231,9 @@ INLINE void start_sums(const struct tile *tile, int rows, int vecs, vl_precision
                 __builtin_prefetch(totals + (size_t)v * LANES, 1);
             if (precision == VL_FP32)
                 sums->floats[r][v] = vec_set(0);
+            else if (takes_pairs(rows, vecs, precision))
+                sums->integers[r][v] =
+                    (ivec)((uint32_t)header_at(tile, r).paired_start - tile->column_terms[v]);
             else
                 sums->integers[r][v] = ivec_set(header_at(tile, r).start);
         }
@@ -223,9 +267,7 @@ INLINE void multiply_tile(const struct tile *tile, int rows, int vecs, vl_precis
     struct cursor at = first_step(tile, rows, precision);
     start_sums(tile, rows, vecs, precision, &sums);
     for (size_t group = 0; group < tile->steps / GROUP; group++) {
-        NO_UNROLL
-        for (size_t step = 0; step < GROUP; step += STEPS_UNROLLED)
-            take_steps(&at, STEPS_UNROLLED, rows, vecs, precision, &sums);
+        take_group(&at, rows, vecs, precision, &sums);
         fetch_for_later(tile, group, vecs);
     }
     for (size_t step = 0; precision == VL_FP32 && step < tile->steps % GROUP; step++)

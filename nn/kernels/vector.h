@@ -40,6 +40,11 @@ INLINE ivec ivec_load(const void *from)
     return x;
 }
 
+INLINE void ivec_store(void *to, ivec x)
+{
+    memcpy(to, &x, sizeof x);
+}
+
 INLINE void vec_store(float *to, vec x)
 {
     memcpy(to, &x, sizeof x);
@@ -50,10 +55,14 @@ INLINE vec vec_load_first(const float *from, size_t count, float filler)
 {
     if (count >= LANES)
         return vec_load(from);
+#ifdef WITH_MASKS
+    return vec_load_masked(from, count, filler);
+#else
     float lanes[LANES];
     for (size_t i = 0; i < LANES; i++)
         lanes[i] = i < count ? from[i] : filler;
     return vec_load(lanes);
+#endif
 }
 
 INLINE void vec_store_first(float *to, size_t count, vec x)
@@ -62,9 +71,13 @@ INLINE void vec_store_first(float *to, size_t count, vec x)
         vec_store(to, x);
         return;
     }
+#ifdef WITH_MASKS
+    vec_store_masked(to, count, x);
+#else
     float lanes[LANES];
     vec_store(lanes, x);
     memcpy(to, lanes, count * sizeof *lanes);
+#endif
 }
 
 INLINE ivec vec_bits(vec x)
@@ -114,6 +127,16 @@ INLINE float fold(vec lanes[PANEL_VECS], bool maximum)
     for (int half = LANES / 2; half >= 1; half /= 2)
         x = maximum ? vec_max(x, vec_swap(x, half)) : x + vec_swap(x, half);
     return vec_first(x);
+}
+
+INLINE uint32_t uvec_total(uvec x)
+{
+    UNROLL
+    for (int half = LANES / 2; half >= 1; half /= 2)
+        x += (uvec)vec_bits(vec_swap(vec_from_bits((ivec)x), half));
+    uint32_t first;
+    memcpy(&first, &x, sizeof first);
+    return first;
 }
 
 #endif

@@ -1,11 +1,7 @@
 #include "nn/layers/attention.h"
 
 #include "base/elementary.h"
-
-#include <math.h>
-#include <string.h>
-
-enum { QUERY_BLOCK = 48, KEY_BLOCK = 256, ROWS_AHEAD = 8 };
+#include "nn/layers/head.h"
 
 /* Near distances have a bucket each; far ones share buckets on a log scale. */
 static size_t distance_bucket(const struct relative_positions *positions, size_t distance)
@@ -45,54 +41,13 @@ struct attention_job {
     struct matrix x, biases, queries, keys, values;
     size_t width;            /* of a head */
     size_t parts, part_rows; /* each head's queries are shared among this many tasks */
-
-    /* A row, or a block of rows, for each thread. */
-    struct matrix key_panels, value_panels, scores, mixed;
-};
-
-/* One thread's view of one head. */
-struct head {
-    size_t index;
-    float *key_panels, *value_panels;
-    struct matrix scores, mixed;
+    struct head *heads;      /* one for each thread */
 };
 
 static void prefetch_row(struct matrix x, size_t row)
 {
     if (row < x.rows)
         prefetch_matrix(slice_rows(x, row, 1));
-}
-
-/* Keys become the weights of a layer with an output for each frame, and take the 1 / sqrt(width).
- */
-static void pack_keys(struct matrix keys, float *panels)
-{
-    const float scale = 1 / sqrtf((float)keys.columns);
-    for (size_t frame = 0; frame < round_up(keys.rows, PANEL); frame++) {
-        float *lane = panels + panel_index(VL_FP32, keys.columns, frame, 0);
-        const float *key = row_of(keys, min_size(frame, keys.rows - 1));
-        prefetch_row(keys, frame + ROWS_AHEAD);
-        for (size_t k = 0; k < keys.columns; k++)
-            lane[k * PANEL] = key[k] * scale;
-    }
-}
-
-/* Values become the weights of a layer with an input for each frame. */
-static void pack_values(struct matrix values, float *panels)
-{
-    for (size_t frame = 0; frame < values.rows; frame++) {
-        prefetch_row(values, frame + ROWS_AHEAD);
-        for (size_t c = 0; c < values.columns; c += PANEL) {
-            float *lanes = panels + panel_index(VL_FP32, values.rows, c, frame);
-            const float *value = row_of(values, frame) + c;
-            if (c + PANEL <= values.columns) {
-                memcpy(lanes, value, PANEL * sizeof(float));
-            } else {
-                memset(lanes, 0, PANEL * sizeof(float));
-                memcpy(lanes, value, (values.columns - c) * sizeof(float));
-            }
-        }
-    }
 }
 
 static void position_gates(const struct attention_job *job, size_t head, size_t first, size_t count,
@@ -111,51 +66,39 @@ static void position_gates(const struct attention_job *job, size_t head, size_t 
 }
 
 /* The result takes the place of the queries. */
-static void attend(const struct attention_job *job, const struct head *head, size_t first)
+static void attend(const struct attention_job *job, const struct head *head, size_t number,
+                   size_t first)
 {
-    const size_t frames = job->keys.rows, width = job->width;
-    struct matrix all_queries = slice_columns(job->queries, head->index * width, width);
+    const size_t frames = head->frames, width = job->width;
+    struct matrix all_queries = slice_columns(job->queries, number * width, width);
     struct matrix queries = slice_rows(all_queries, first, QUERY_BLOCK);
-    struct matrix scores = slice_rows(head->scores, 0, queries.rows),
-                  mixed = slice_rows(head->mixed, 0, queries.rows);
     float gates[QUERY_BLOCK] = {0}, totals[QUERY_BLOCK];
     if (job->biases.data)
-        position_gates(job, head->index, first, queries.rows, gates);
+        position_gates(job, number, first, queries.rows, gates);
 
-    for (size_t key = 0; key < frames; key += KEY_BLOCK)
-        multiply_floats(job->kernels, queries,
-                        panels_of(head->key_panels + key * width, VL_FP32, width), NULL,
-                        slice_columns(scores, key, KEY_BLOCK));
+    score_queries(head, queries);
     for (size_t i = 0; i < queries.rows; i++) {
-        const float *bias =
-            job->biases.data ? row_of(job->biases, head->index) + frames - 1 - (first + i) : NULL;
-        totals[i] = job->kernels->softmax_row(row_of(scores, i), frames, bias, gates[i]);
+        struct adjustment adjustment = {head->key_scales, .gate = gates[i]};
         prefetch_row(all_queries, first + QUERY_BLOCK + i);
-        if (bias)
-            prefetch_row(slice_columns(job->x, head->index * width, width),
-                         first + QUERY_BLOCK + i);
+        if (job->biases.data) {
+            adjustment.bias = row_of(job->biases, number) + frames - 1 - (first + i);
+            prefetch_row(slice_columns(job->x, number * width, width), first + QUERY_BLOCK + i);
+        }
+        totals[i] = job->kernels->softmax_row(row_of(head->scores, i), frames, &adjustment);
     }
-    multiply_floats(job->kernels, scores, panels_of(head->value_panels, VL_FP32, frames), NULL,
-                    mixed);
-    for (size_t i = 0; i < queries.rows; i++)
-        job->kernels->rescale(row_of(mixed, i), width, 1 / totals[i], row_of(queries, i));
+    mix_values(head, totals, queries);
 }
 
 static void attend_part(void *argument, size_t index, int thread)
 {
     const struct attention_job *job = argument;
-    size_t mine = (size_t)thread;
-    struct head head = {index / job->parts, row_of(job->key_panels, mine),
-                        row_of(job->value_panels, mine),
-                        slice_rows(job->scores, mine * QUERY_BLOCK, QUERY_BLOCK),
-                        slice_rows(job->mixed, mine * QUERY_BLOCK, QUERY_BLOCK)};
-    pack_keys(slice_columns(job->keys, head.index * job->width, job->width), head.key_panels);
-    pack_values(slice_columns(job->values, head.index * job->width, job->width), head.value_panels);
-
-    size_t start = index % job->parts * job->part_rows;
+    const struct head *head = &job->heads[thread];
+    const size_t number = index / job->parts, start = index % job->parts * job->part_rows;
+    pack_head(head, slice_columns(job->keys, number * job->width, job->width),
+              slice_columns(job->values, number * job->width, job->width));
     for (size_t first = start; first < min_size(start + job->part_rows, job->queries.rows);
          first += QUERY_BLOCK)
-        attend(job, &head, first);
+        attend(job, head, number, first);
 }
 
 void add_attention(struct pass *pass, const struct attention *layer, struct matrix x,
@@ -181,10 +124,12 @@ void add_attention(struct pass *pass, const struct attention *layer, struct matr
     observe(pass, job.values, "%s.v_proj", layer->name);
 
     job.part_rows = round_up(divide_up(frames, job.parts), QUERY_BLOCK);
-    job.key_panels = new_matrix(pass, threads, round_up(frames, PANEL) * job.width);
-    job.value_panels = new_matrix(pass, threads, frames * round_up(job.width, PANEL));
-    job.scores = new_matrix(pass, threads * QUERY_BLOCK, frames);
-    job.mixed = new_matrix(pass, threads * QUERY_BLOCK, job.width);
+    job.heads = new_bytes(pass, threads * sizeof *job.heads);
+    for (size_t i = 0; i < threads; i++) {
+        struct head head = new_head(pass, layer->projections.precision, frames, job.width);
+        if (!pass->is_rehearsal)
+            job.heads[i] = head;
+    }
     run_tasks(pass, ATTENTION, layer->heads * job.parts, attend_part, &job);
     pass->operations += 4.0 * (double)frames * (double)frames * (double)channels;
 

@@ -103,7 +103,7 @@ static void attend_with_head(void *argument, size_t head, int thread)
                     NULL, scores);
     float totals[MAX_CACHED_QUERIES];
     for (size_t i = 0; i < queries.rows; i++)
-        totals[i] = job->kernels->softmax_row(row_of(scores, i), job->frames, NULL, 0);
+        totals[i] = job->kernels->softmax_row(row_of(scores, i), job->frames, NULL);
     multiply_floats(job->kernels, scores,
                     panels_of(values_of(cache, head), VL_FP32, cache.capacity), NULL, mixed);
     for (size_t i = 0; i < queries.rows; i++)

@@ -1,13 +1,13 @@
 #include "nn/layers/linear.h"
 
+#include "nn/layers/polyphase.h"
 #include "nn/layers/strassen.h"
 
 /* A task's part of the output. No size here changes a bit of the result. */
 enum {
     BLOCK_COLUMNS = 128,
-    BLOCK_ROWS = 288,  /* few enough that each thread keeps to its own frames, layer after layer */
-    ROW_MULTIPLE = 12, /* of the tile heights */
-    LEAST_ROWS = 48,   /* that repay fetching the weights */
+    BLOCK_ROWS = 288, /* few enough that each thread keeps to its own frames, layer after layer */
+    LEAST_ROWS = 48,  /* that repay fetching the weights */
     TASKS_PER_THREAD = 8,
     ROWS_PER_TASK = 16 /* where rows are independent */
 };
@@ -54,7 +54,8 @@ static void multiply(struct pass *pass, enum work kind, struct product whole,
     job.column_blocks = divide_up(whole.output.columns, job.block_columns);
     while (row_blocks * job.column_blocks < wanted && rows / (row_blocks + 1) >= LEAST_ROWS)
         row_blocks++;
-    job.block_rows = round_up(divide_up(rows, row_blocks), ROW_MULTIPLE);
+    job.block_rows =
+        round_up(divide_up(rows, row_blocks), pass->kernels->tile_rows[whole.precision]);
     job.sums = new_dense_matrix(pass, threads * job.block_rows, job.block_columns);
     run_tasks(pass, kind, divide_up(rows, job.block_rows) * job.column_blocks, multiply_block,
               &job);
@@ -72,10 +73,9 @@ static void quantise_rows(void *argument, size_t index, int thread)
 {
     const struct quantise_job *job = argument;
     (void)thread;
-    size_t end = min_size((index + 1) * ROWS_PER_TASK, job->x.rows);
-    for (size_t row = index * ROWS_PER_TASK; row < end; row++)
-        job->kernels->quantise(job->precision, row_of(job->x, row), job->x.columns,
-                               job->rows + row * job->row_size);
+    const size_t row = index * ROWS_PER_TASK;
+    job->kernels->quantise(job->precision, input_limit(job->precision),
+                           slice_rows(job->x, row, ROWS_PER_TASK), job->rows + row * job->row_size);
 }
 
 static void direct_convolve(struct pass *pass, const struct linear *layer, struct matrix x,
@@ -97,7 +97,7 @@ static void direct_convolve(struct pass *pass, const struct linear *layer, struc
                                    new_bytes(pass, x.rows * row_size), row_size};
         run_tasks(pass, QUANTISING, divide_up(x.rows, ROWS_PER_TASK), quantise_rows, &job);
         product.input = job.rows;
-    } else if (dilation == 1 && x.stride == x.columns) { /* the taps lie end to end */
+    } else if (dilation * x.stride == x.columns) { /* the taps lie end to end */
         product.depth *= product.taps;
         product.taps = 1;
     }
@@ -116,6 +116,9 @@ static void fused_convolve(struct pass *pass, const struct linear *layer, struct
     if (layer->precision == VL_FP32 && layer->taps == 1 && stride == 1 &&
         suits_strassen(y.rows, layer->inputs, layer->outputs))
         strassen(pass, layer->panels, x, epilogue, y);
+    else if (layer->taps == 3 && stride == 2 && dilation == 1 &&
+             suits_polyphase(layer->precision, layer->inputs, layer->outputs))
+        polyphase(pass, layer->precision, layer->panels, x, epilogue, y);
     else
         direct_convolve(pass, layer, x, stride, dilation, epilogue, y);
     pass->operations +=

@@ -17,8 +17,7 @@ static void normalise_rows(void *argument, size_t index, int thread)
     (void)thread;
     struct matrix x = slice_rows(job->x, index * ROWS_PER_TASK, ROWS_PER_TASK);
     struct matrix y = slice_rows(job->y, index * ROWS_PER_TASK, ROWS_PER_TASK);
-    for (size_t row = 0; row < x.rows; row++)
-        job->kernels->standardise(row_of(x, row), x.columns, job->norm->epsilon, row_of(y, row));
+    job->kernels->standardise(x, job->norm->epsilon, y);
     struct epilogue affine = {job->norm->weight, job->norm->bias, .first = job->activation};
     job->kernels->finish(y, &affine, y);
 }
@@ -96,7 +95,7 @@ void softmax(struct pass *pass, struct matrix x)
 {
     if (!pass->is_rehearsal)
         pass->kernels->rescale(x.data, x.columns,
-                               1 / pass->kernels->softmax_row(x.data, x.columns, NULL, 0), x.data);
+                               1 / pass->kernels->softmax_row(x.data, x.columns, NULL), x.data);
 }
 
 void scale_to_unit_length(struct pass *pass, struct matrix x)

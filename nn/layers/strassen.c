@@ -45,10 +45,16 @@ static const struct sum merges[] = {{M7, +1, M1}, {M7, +1, M4}, {M7, -1, M5}, {M
                                     {M6, -1, M2}, {M6, +1, M3}, {M3, +1, M5}, {M2, +1, M4}};
 static const int results[QUARTERS] = {M7, M3, M2, M6};
 
+/* The fewest, all of one size. */
+static size_t chunks_of_half(size_t inputs)
+{
+    return divide_up(inputs, (size_t)2 * CHUNK);
+}
+
 bool suits_strassen(size_t rows, size_t inputs, size_t outputs)
 {
     return rows >= LEAST_ROWS && min_size(inputs, outputs) >= LEAST_WIDTH &&
-           inputs % ((size_t)2 * CHUNK) == 0 && outputs % ((size_t)2 * PANEL) == 0;
+           inputs % (2 * chunks_of_half(inputs) * PANEL) == 0 && outputs % ((size_t)2 * PANEL) == 0;
 }
 
 struct strassen_job {
@@ -57,14 +63,15 @@ struct strassen_job {
     struct matrix x, y;
     struct epilogue epilogue;
     size_t pairs, chunks; /* of frames, and of half the inputs */
+    size_t depth;         /* of a chunk */
     size_t block_pairs, block_columns, column_blocks;
-    float *inputs;                   /* [chunks][PRODUCTS][pairs][CHUNK] */
+    float *inputs;                   /* [chunks][PRODUCTS][pairs][depth] */
     struct matrix weights, products; /* a row for each thread */
 };
 
 static float *summed_input(const struct strassen_job *job, size_t chunk, size_t step, size_t pair)
 {
-    return job->inputs + ((chunk * PRODUCTS + step) * job->pairs + pair) * CHUNK;
+    return job->inputs + ((chunk * PRODUCTS + step) * job->pairs + pair) * job->depth;
 }
 
 /* A last frame that has no partner is paired with itself. */
@@ -72,7 +79,7 @@ static const float *input_quarter(const struct strassen_job *job, int quarter, s
                                   size_t chunk)
 {
     return row_of(job->x, min_size(2 * pair + quarter / 2, job->x.rows - 1)) +
-           (quarter % 2 * job->chunks + chunk) * CHUNK;
+           (quarter % 2 * job->chunks + chunk) * job->depth;
 }
 
 static void sum_inputs(void *argument, size_t index, int thread)
@@ -85,7 +92,7 @@ static void sum_inputs(void *argument, size_t index, int thread)
             struct sum sum = steps[step].input;
             for (size_t pair = first; pair < end; pair++)
                 job->kernels->add(input_quarter(job, sum.first, pair, chunk), (float)sum.sign,
-                                  input_quarter(job, sum.second, pair, chunk), CHUNK,
+                                  input_quarter(job, sum.second, pair, chunk), job->depth,
                                   summed_input(job, chunk, step, pair));
         }
     }
@@ -102,7 +109,7 @@ static struct panels weight_quarter(const struct strassen_job *job, int quarter,
                                     size_t column)
 {
     size_t output = quarter % 2 * (job->y.columns / 2) + column;
-    size_t k = (quarter / 2 * job->chunks + chunk) * CHUNK;
+    size_t k = (quarter / 2 * job->chunks + chunk) * job->depth;
     return panels_of(job->panels + panel_index(VL_FP32, job->x.columns, output, k), VL_FP32,
                      job->x.columns);
 }
@@ -110,7 +117,7 @@ static struct panels weight_quarter(const struct strassen_job *job, int quarter,
 static struct panels summed_weights(const struct strassen_job *job, const struct block *block,
                                     struct sum sum, size_t chunk)
 {
-    const size_t count = (size_t)CHUNK * PANEL;
+    const size_t count = job->depth * PANEL;
     struct panels first = weight_quarter(job, sum.first, chunk, block->column),
                   second = weight_quarter(job, sum.second, chunk, block->column);
     if (sum.sign == 0)
@@ -119,7 +126,7 @@ static struct panels summed_weights(const struct strassen_job *job, const struct
         job->kernels->add((const float *)(first.data + i * first.step), (float)sum.sign,
                           (const float *)(second.data + i * second.step), count,
                           block->weights + i * count);
-    return panels_of(block->weights, VL_FP32, CHUNK);
+    return panels_of(block->weights, VL_FP32, job->depth);
 }
 
 /* What the step after this one will lack: in this chunk, the next, or the likely next block. */
@@ -179,9 +186,9 @@ static void multiply_block(void *argument, size_t index, int thread)
             struct product product = {
                 .precision = VL_FP32,
                 .input = (const char *)summed_input(job, chunk, step, block.pair),
-                .row_step = CHUNK * sizeof(float),
+                .row_step = job->depth * sizeof(float),
                 .taps = 1,
-                .depth = CHUNK,
+                .depth = job->depth,
                 .panels = summed_weights(job, &block, steps[step].weights, chunk),
                 .next_panels = next_weights(job, &block, chunk, step),
                 .sums = block.products[steps[step].product],
@@ -202,8 +209,8 @@ static void multiply_frames(struct pass *pass, struct strassen_job job)
     job.block_columns = half >= wanted * BLOCK_COLUMNS ? BLOCK_COLUMNS : BLOCK_COLUMNS / 2;
     job.column_blocks = divide_up(half, job.block_columns);
     job.block_pairs = divide_up(job.pairs, divide_up(threads, job.column_blocks));
-    job.inputs = new_dense_matrix(pass, job.chunks * PRODUCTS * job.pairs, CHUNK).data;
-    job.weights = new_matrix(pass, threads, CHUNK * job.block_columns);
+    job.inputs = new_dense_matrix(pass, job.chunks * PRODUCTS * job.pairs, job.depth).data;
+    job.weights = new_matrix(pass, threads, job.depth * job.block_columns);
     job.products = new_matrix(pass, threads, PRODUCTS * job.block_pairs * job.block_columns);
     run_tasks(pass, LINEAR, divide_up(job.pairs, STRIP_PAIRS), sum_inputs, &job);
     run_tasks(pass, LINEAR, divide_up(job.pairs, job.block_pairs) * job.column_blocks,
@@ -216,9 +223,10 @@ void strassen(struct pass *pass, const float *panels, struct matrix x, struct ep
               struct matrix y)
 {
     size_t rows = round_up(divide_up(y.rows, divide_up(y.rows, STRETCH_ROWS)), ROW_MULTIPLE);
+    size_t chunks = chunks_of_half(x.columns);
     for (size_t row = 0; row < y.rows; row += rows)
-        multiply_frames(pass, (struct strassen_job){pass->kernels, panels, slice_rows(x, row, rows),
-                                                    slice_rows(y, row, rows),
-                                                    epilogue_from(epilogue, row, 0),
-                                                    .chunks = x.columns / 2 / CHUNK});
+        multiply_frames(
+            pass, (struct strassen_job){pass->kernels, panels, slice_rows(x, row, rows),
+                                        slice_rows(y, row, rows), epilogue_from(epilogue, row, 0),
+                                        .chunks = chunks, .depth = x.columns / 2 / chunks});
 }

@@ -1,14 +1,24 @@
-/* AVX2 with FMA. portable.h says what each operation means. */
+/* AVX2 with FMA, and AVX-VNNI's integer dot products if WITH_VNNI is defined. portable.h says what
+ * each operation means. */
 #ifndef NN_SIMD_AVX2_H
 #define NN_SIMD_AVX2_H
 
 #include <immintrin.h>
 #include <stdint.h>
+#if defined(WITH_VNNI) && defined(VL_SIMDE) /* emulated, to test them on a CPU without them */
+#include <simde/x86/avx512/dpbusd.h>
+#include <simde/x86/avx512/dpwssd.h>
+#endif
 
 typedef float vec __attribute__((vector_size(32)));
 typedef int32_t ivec __attribute__((vector_size(32)));
+typedef uint32_t uvec __attribute__((vector_size(32)));
 
+#ifdef WITH_VNNI
+enum { LANES = 8, TILE_ROWS = 6, TILE_ROWS_INT16 = 6, TILE_ROWS_INT8 = 5, TILE_PANELS = 1 };
+#else
 enum { LANES = 8, TILE_ROWS = 6, TILE_ROWS_INT16 = 4, TILE_ROWS_INT8 = 4, TILE_PANELS = 1 };
+#endif
 enum { STEPS_UNROLLED = 4, STEPS_AHEAD = 0 };
 
 static inline vec vec_set(float x)
@@ -53,24 +63,20 @@ static inline vec vec_swap(vec x, int distance)
                            : _mm256_permute2f128_ps(x, x, 1);
 }
 
-static inline __m128i narrow_to_int16(ivec x)
+/* Packing works within each half, so the parts are then put in order. */
+static inline ivec ivec_narrow_int16(ivec a, ivec b)
 {
-    return _mm_packs_epi32(_mm256_castsi256_si128((__m256i)x),
-                           _mm256_extracti128_si256((__m256i)x, 1));
+    return (ivec)_mm256_permute4x64_epi64(_mm256_packs_epi32((__m256i)a, (__m256i)b), 0xd8);
 }
 
-static inline void ivec_store_int16(void *to, ivec x)
+static inline ivec ivec_narrow_int8(ivec a, ivec b, ivec c, ivec d)
 {
-    _mm_storeu_si128(to, narrow_to_int16(x));
+    __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32((__m256i)a, (__m256i)b),
+                                       _mm256_packs_epi32((__m256i)c, (__m256i)d));
+    return (ivec)_mm256_permutevar8x32_epi32(bytes, (__m256i)(ivec){0, 4, 1, 5, 2, 6, 3, 7});
 }
 
-static inline void ivec_store_int8(void *to, ivec x)
-{
-    __m128i words = narrow_to_int16(x);
-    _mm_storel_epi64(to, _mm_packs_epi16(words, words));
-}
-
-/* These two spell out the instruction that adds, to keep each sum in one register. Compilers
+/* These spell out the instruction that adds, to keep each sum in one register. Compilers
  * otherwise move the sums of an unrolled loop about, or regroup them until they no longer fit. */
 static inline vec vec_dot(vec sum, vec a, vec b)
 {
@@ -78,6 +84,30 @@ static inline vec vec_dot(vec sum, vec a, vec b)
     return sum;
 }
 
+#ifdef WITH_VNNI
+/* Without {vex} the assembler would take AVX-512's encoding, which these CPUs lack. */
+static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
+{
+#ifdef VL_SIMDE
+    sum = (ivec)simde_mm256_dpwssd_epi32((__m256i)sum, (__m256i)a, (__m256i)b);
+#else
+    __asm__ volatile("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
+#endif
+    return sum;
+}
+
+static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
+{
+#ifdef VL_SIMDE
+    __m256i first = simde_mm256_dpbusd_epi32((__m256i)sum, (__m256i)u0, (__m256i)s0);
+    sum = (ivec)simde_mm256_dpbusd_epi32(first, (__m256i)u1, (__m256i)s1);
+#else
+    __asm__ volatile("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(u0), "x"(s0));
+    __asm__ volatile("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(u1), "x"(s1));
+#endif
+    return sum;
+}
+#else
 static inline ivec ivec_dot_int16(ivec sum, ivec a, ivec b)
 {
     __asm__ volatile("vpaddd %1, %0, %0"
@@ -92,5 +122,6 @@ static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
                                      _mm256_maddubs_epi16((__m256i)u1, (__m256i)s1));
     return ivec_dot_int16(sum, (ivec)words, (ivec)_mm256_set1_epi16(1));
 }
+#endif
 
 #endif

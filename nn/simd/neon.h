@@ -1,4 +1,5 @@
-/* NEON on AArch64. portable.h says what each operation means. */
+/* NEON on AArch64, and its dot product of bytes if WITH_DOTPROD is defined. portable.h says what
+ * each operation means. */
 #ifndef NN_SIMD_NEON_H
 #define NN_SIMD_NEON_H
 
@@ -7,8 +8,13 @@
 
 typedef float vec __attribute__((vector_size(16)));
 typedef int32_t ivec __attribute__((vector_size(16)));
+typedef uint32_t uvec __attribute__((vector_size(16)));
 
+#ifdef WITH_DOTPROD
+enum { LANES = 4, TILE_ROWS = 5, TILE_ROWS_INT16 = 5, TILE_ROWS_INT8 = 5, TILE_PANELS = 1 };
+#else
 enum { LANES = 4, TILE_ROWS = 5, TILE_ROWS_INT16 = 5, TILE_ROWS_INT8 = 4, TILE_PANELS = 1 };
+#endif
 enum { STEPS_UNROLLED = 4, STEPS_AHEAD = 0 };
 
 static inline vec vec_set(float x)
@@ -52,16 +58,15 @@ static inline vec vec_swap(vec x, int distance)
     return distance == 1 ? vrev64q_f32(x) : vextq_f32(x, x, 2);
 }
 
-static inline void ivec_store_int16(void *to, ivec x)
+static inline ivec ivec_narrow_int16(ivec a, ivec b)
 {
-    int16x4_t words = vmovn_s32(x);
-    memcpy(to, &words, sizeof words);
+    return vreinterpretq_s32_s16(vuzp1q_s16(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b)));
 }
 
-static inline void ivec_store_int8(void *to, ivec x)
+static inline ivec ivec_narrow_int8(ivec a, ivec b, ivec c, ivec d)
 {
-    int8x8_t bytes = vmovn_s16(vcombine_s16(vmovn_s32(x), vmovn_s32(x)));
-    memcpy(to, &bytes, LANES);
+    return vreinterpretq_s32_s8(vuzp1q_s8(vreinterpretq_s8_s32(ivec_narrow_int16(a, b)),
+                                          vreinterpretq_s8_s32(ivec_narrow_int16(c, d))));
 }
 
 static inline vec vec_dot(vec sum, vec a, vec b)
@@ -80,10 +85,14 @@ static inline ivec ivec_dot_int8(ivec sum, ivec u0, ivec s0, ivec u1, ivec s1)
 {
     int8x16_t x0 = vreinterpretq_s8_s32(u0), y0 = vreinterpretq_s8_s32(s0);
     int8x16_t x1 = vreinterpretq_s8_s32(u1), y1 = vreinterpretq_s8_s32(s1);
+#ifdef WITH_DOTPROD
+    return vdotq_s32(vdotq_s32(sum, x0, y0), x1, y1);
+#else
     int16x8_t low =
         vmlal_s8(vmull_s8(vget_low_s8(x0), vget_low_s8(y0)), vget_low_s8(x1), vget_low_s8(y1));
     int16x8_t high = vmlal_high_s8(vmull_high_s8(x0, y0), x1, y1);
     return vpadalq_s16(sum, vpaddq_s16(low, high));
+#endif
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Vectors of one lane, in plain C. This file defines what each operation means; the headers
- * beside it give the same bits from wider registers. The C operators work on vec and ivec. */
+ * beside it give the same bits from wider registers. The C operators work on all three types. */
 #ifndef NN_SIMD_PORTABLE_H
 #define NN_SIMD_PORTABLE_H
 
@@ -9,6 +9,7 @@
 
 typedef float vec;
 typedef int32_t ivec;
+typedef uint32_t uvec; /* for sums and shifts that wrap */
 
 /* The tile of a matrix product that is kept in registers: rows by panels of 16 columns. */
 enum { LANES = 1, TILE_ROWS = 1, TILE_ROWS_INT16 = 1, TILE_ROWS_INT8 = 1, TILE_PANELS = 1 };
@@ -72,16 +73,17 @@ static inline vec vec_swap(vec x, int distance)
     return x;
 }
 
-/* Narrowing stores of values that fit. */
-static inline void ivec_store_int16(void *to, ivec x)
+/* The lanes of a and then of b as int16, which they must fit. */
+static inline ivec ivec_narrow_int16(ivec a, ivec b)
 {
-    int16_t narrow = (int16_t)x;
-    memcpy(to, &narrow, sizeof narrow);
+    return (ivec)(((uvec)a & 0xffff) | (uvec)b << 16);
 }
 
-static inline void ivec_store_int8(void *to, ivec x)
+/* Likewise as int8. */
+static inline ivec ivec_narrow_int8(ivec a, ivec b, ivec c, ivec d)
 {
-    *(int8_t *)to = (int8_t)x;
+    return (ivec)(((uvec)a & 0xff) | ((uvec)b & 0xff) << 8 | ((uvec)c & 0xff) << 16 |
+                  (uvec)d << 24);
 }
 
 /* vec_fma, for a sum that a long loop keeps in a register. */

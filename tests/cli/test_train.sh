@@ -15,7 +15,7 @@ test_the_same_model_on_every_isa_and_thread_count() {
     for recipe in fine-tune challenge; do
         given=(in --from start --recipe $recipe --epochs 1 --batch 3 -q)
         voxleak train "${given[@]}" --threads 1 -o first
-        for isa in portable avx2 avx512 avx512vnni neon; do
+        for isa in portable avx2 avxvnni avx512 avx512vnni zen4 neon dotprod; do
             voxleak embed -q -m start --isa $isa in/s1/1.wav &>/dev/null || continue # this CPU lacks it
             voxleak train "${given[@]}" --isa "$isa" --threads $((++threads)) -o "$isa"
             cmp first "$isa"

@@ -2,6 +2,7 @@
  * computation in double, and no byte written outside its output. */
 #include "base/pool.h"
 #include "base/random.h"
+#include "nn/layers/head.h"
 #include "nn/layers/strassen.h"
 #include "tests/unit/unit.h"
 #include "weights/quantised.h"
@@ -102,9 +103,7 @@ static struct matrix call_multiply(const struct kernels *kernels, const void *ar
     if (layer->precision != VL_FP32) {
         row_size = quantised_size(layer->precision, layer->inputs);
         char *rows = pool_alloc(&pool, c->x.rows, row_size);
-        for (size_t row = 0; row < c->x.rows; row++)
-            kernels->quantise(layer->precision, row_of(c->x, row), layer->inputs,
-                              rows + row * row_size);
+        kernels->quantise(layer->precision, input_limit(layer->precision), c->x, rows);
         input = rows;
     }
     struct epilogue epilogue = {.scale = layer->scale};
@@ -143,10 +142,10 @@ static void pack(struct product_case *c, vl_precision precision)
 }
 
 /* Each error is measured against the product of the two operands' lengths. */
-static void check_product(const struct product_case *c, double tolerance)
+static void check_product(kernel_call *call, const struct product_case *c, double tolerance)
 {
     const struct linear *layer = &c->layer;
-    struct matrix y = agreed(call_multiply, c);
+    struct matrix y = agreed(call, c);
     for (size_t i = 0; i < y.rows * y.columns; i++) {
         size_t row = i / y.columns, output = i % y.columns, depth = layer->taps * layer->inputs;
         double sum = 0, inputs = 0, weights = 0;
@@ -164,17 +163,17 @@ static void check_product(const struct product_case *c, double tolerance)
 
 static void check_products(vl_precision precision, double tolerance)
 {
-    for (size_t i = 0; i < 52; i++) { /* every height of tile, in both widths */
+    for (size_t i = 0; i < 52; i++) { /* every height of tile, in each width */
         const size_t rows = 1 + i / 2;
         struct product_case c = {.rows = rows, .stride = 1 + pick(2), .dilation = 1 + pick(3)};
         size_t inputs = precision == VL_FP32 ? any_size(530) : ROTATION * (1 + pick(6));
-        c.layer =
-            (struct linear){NULL, i % 2 ? any_size(33) : 97, inputs, .taps = 1 + pick(3) / 2 * 2};
+        c.layer = (struct linear){NULL, i % 2 ? any_size(33) : 97 + i % 4 * 8, inputs,
+                                  .taps = 1 + pick(3) / 2 * 2};
         c.x = noise_matrix((rows - 1) * c.stride + (c.layer.taps - 1) * c.dilation + 1, inputs, 3);
         c.x.data[0] = 500; /* an outlier */
         c.weights = noise(c.layer.outputs * c.layer.taps * inputs, 1);
         pack(&c, precision);
-        check_product(&c, tolerance);
+        check_product(call_multiply, &c, tolerance);
     }
 }
 
@@ -216,11 +215,8 @@ static struct matrix call_strassen(const struct kernels *kernels, const void *ar
 TEST(strassen_on_any_threads)
 {
     const size_t shapes[][4] = {/* rows, inputs, outputs, threads */
-                                {1, 512, 32, 1},
-                                {17, 1024, 96, 2},
-                                {34, 512, 288, 1},
-                                {19, 1536, 160, 5},
-                                {771, 512, 32, 3}};
+                                {1, 512, 32, 1},    {17, 1024, 96, 2}, {34, 512, 288, 1},
+                                {19, 1536, 160, 5}, {13, 768, 64, 2},  {771, 512, 32, 3}};
     for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
         const size_t rows = shapes[i / 2][0], inputs = shapes[i / 2][1], outputs = shapes[i / 2][2];
         const bool is_exact = i % 2;
@@ -268,18 +264,18 @@ TEST(int8_products)
 /* One channel in each rotation makes every integer as large as it can be, and of one sign. */
 TEST(integer_sums_hold_at_their_limits)
 {
-    enum { INPUTS = 4 * CHUNK };
+    enum { INPUTS = 4 * CHUNK, ROWS = 13, OUTPUTS = 5 * PANEL }; /* full tiles, and edges */
     for (int i = 0; i < 8; i++) {
         struct product_case c = {
-            noise_matrix(1, INPUTS, 0), {NULL, 1, INPUTS, .taps = 1}, .rows = 1};
-        float *weights = noise(INPUTS, 0);
-        for (size_t k = 0; k < INPUTS; k += ROTATION) {
-            c.x.data[k] = i & 1 ? 1e20F : -1e20F;
+            noise_matrix(ROWS, INPUTS, 0), {NULL, OUTPUTS, INPUTS, .taps = 1}, .rows = ROWS};
+        float *weights = noise((size_t)OUTPUTS * INPUTS, 0);
+        for (size_t k = 0; k < (size_t)ROWS * INPUTS; k += ROTATION)
+            row_of(c.x, k / INPUTS)[k % INPUTS] = i & 1 ? 1e20F : -1e20F;
+        for (size_t k = 0; k < (size_t)OUTPUTS * INPUTS; k += ROTATION)
             weights[k] = i & 2 ? 3 : -3;
-        }
         c.weights = weights;
         pack(&c, i & 4 ? VL_INT8 : VL_INT16);
-        check_product(&c, 4 * FLT_EPSILON);
+        check_product(call_multiply, &c, 4 * FLT_EPSILON);
     }
 }
 
@@ -290,6 +286,159 @@ TEST(multiply_adds_round_once)
     struct product_case c = {{x, 1, 2, 2}, {NULL, 1, 2, .taps = 1}, weights, .rows = 1};
     pack(&c, VL_FP32);
     assert_true(agreed(call_multiply, &c).data[0] == 1 + 0x1p-23F);
+}
+
+struct convolution_run {
+    const struct product_case *product;
+    struct matrix y;
+};
+
+static void run_convolution(struct pass *pass, void *argument)
+{
+    const struct convolution_run *run = argument;
+    const struct product_case *c = run->product;
+    convolve(pass, &c->layer, c->x, c->stride, c->dilation, PLAIN, run->y);
+}
+
+static struct matrix call_convolve(const struct kernels *kernels, const void *arguments)
+{
+    const struct product_case *c = arguments;
+    struct pass pass = {kernels,
+                        .threads = kernels == &portable_kernels ? 1 : 2 + (int)c->rows % 3};
+    struct convolution_run run = {c, guarded(c->rows, c->layer.outputs)};
+    assert_ok(pass_run(&pass, run_convolution, &run));
+    pass_free(&pass);
+    return run.y;
+}
+
+static struct product_case polyphase_case(size_t rows, size_t inputs, size_t outputs, double reach)
+{
+    return (struct product_case){noise_matrix(2 * rows + 1, inputs, reach),
+                                 {NULL, outputs, inputs, .taps = 3},
+                                 .rows = rows,
+                                 .stride = 2,
+                                 .dilation = 1};
+}
+
+TEST(polyphase_on_any_threads)
+{
+    const size_t shapes[][3] = {/* rows, inputs, outputs */
+                                {1, 64, 16},
+                                {2, 320, 48},
+                                {17, 64, 144},
+                                {36, 128, 64},
+                                {611, 64, 16}};
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
+        const size_t *shape = shapes[i / 2];
+        struct product_case c = polyphase_case(shape[0], shape[1], shape[2], 3);
+        c.weights = noise(3 * shape[1] * shape[2], 1);
+        pack(&c, i % 2 ? VL_INT16 : VL_FP32);
+        check_product(call_convolve, &c, i % 2 ? 1.0 / INT16_WEIGHT_LIMIT : 4 * FLT_EPSILON);
+    }
+}
+
+/* The two outer taps' weights are as large as they can be, and so is their sum. */
+TEST(polyphase_holds_at_its_limits)
+{
+    enum { OUTPUTS = 4 * PANEL };
+    struct product_case c = polyphase_case(12, CHUNK, OUTPUTS, 0);
+    float *weights = noise((size_t)3 * CHUNK * OUTPUTS, 0);
+    for (size_t k = 0; k < c.x.rows * CHUNK; k += ROTATION)
+        row_of(c.x, k / CHUNK)[k % CHUNK] = 5;
+    for (size_t k = 0; k < (size_t)3 * CHUNK * OUTPUTS; k += ROTATION)
+        weights[k] = -3;
+    c.weights = weights;
+    pack(&c, VL_INT16);
+    check_product(call_convolve, &c, 4 * FLT_EPSILON);
+}
+
+/* ---- Attention ---- */
+
+struct head_case {
+    vl_precision precision;
+    struct matrix queries, keys, values, y;
+};
+
+static void run_head(struct pass *pass, void *argument)
+{
+    const struct head_case *c = argument;
+    const struct head head = new_head(pass, c->precision, c->keys.rows, c->keys.columns);
+    if (pass->is_rehearsal)
+        return;
+    assert_int_equal(head.precision, c->precision);
+    float totals[QUERY_BLOCK];
+    pack_head(&head, c->keys, c->values);
+    score_queries(&head, c->queries);
+    for (size_t i = 0; i < c->queries.rows; i++)
+        totals[i] = pass->kernels->softmax_row(row_of(head.scores, i), head.frames,
+                                               &(struct adjustment){.scale = head.key_scales});
+    mix_values(&head, totals, c->y);
+}
+
+static struct matrix call_head(const struct kernels *kernels, const void *arguments)
+{
+    struct head_case c = *(const struct head_case *)arguments;
+    struct pass pass = {kernels, .threads = 1};
+    c.y = guarded(c.queries.rows, c.queries.columns);
+    assert_ok(pass_run(&pass, run_head, &c));
+    pass_free(&pass);
+    return c.y;
+}
+
+/* For values within +-1. */
+static void check_head(const struct head_case *c, double tolerance)
+{
+    const struct matrix y = agreed(call_head, c);
+    double *shares = POOL_NEW(&pool, double, c->keys.rows);
+    assert_non_null(shares);
+    for (size_t i = 0; i < y.rows; i++) {
+        double total = 0;
+        for (size_t j = 0; j < c->keys.rows; j++) {
+            double score = 0;
+            for (size_t k = 0; k < y.columns; k++)
+                score += (double)row_of(c->queries, i)[k] * row_of(c->keys, j)[k];
+            total += shares[j] = exp(score / sqrt((double)y.columns));
+        }
+        for (size_t k = 0; k < y.columns; k++) {
+            double sum = 0;
+            for (size_t j = 0; j < c->keys.rows; j++)
+                sum += shares[j] * row_of(c->values, j)[k];
+            assert_near(row_of(y, i)[k], sum / total, tolerance);
+        }
+    }
+}
+
+/* In int16 a value is rounded by half a level, and the scores and shares may add as much again. */
+TEST(attention_heads_of_any_length)
+{
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        const size_t frames = sizes[i / 2], width = i % 2 ? ROTATION * (1 + pick(2)) : any_size(70);
+        const struct head_case c = {
+            i % 2 ? VL_INT16 : VL_FP32, noise_matrix(any_size(13), width, 2),
+            noise_matrix(frames, width, 2), .values = noise_matrix(frames, width, 1)};
+        check_head(&c, i % 2 ? 1.0 / INT16_WEIGHT_LIMIT : 8 * FLT_EPSILON);
+    }
+}
+
+/* Every rotated query and key, every share and every value is as large as it can be. One key has
+ * the other sign, so a score that overflowed would show. */
+TEST(attention_holds_at_its_limits)
+{
+    enum { WIDTH = 2 * ROTATION };
+    for (size_t frames = 2; frames < 600; frames = frames * 4 + 1) {
+        const struct head_case c = {VL_INT16, noise_matrix(6, WIDTH, 0),
+                                    noise_matrix(frames, WIDTH, 0),
+                                    .values = noise_matrix(frames, WIDTH, 0)};
+        for (size_t k = 0; k < WIDTH; k++) {
+            for (size_t i = 0; i < c.queries.rows; i++)
+                row_of(c.queries, i)[k] = k % ROTATION ? 0 : 9;
+            for (size_t j = 0; j < frames; j++) {
+                row_of(c.keys, j)[k] = k % ROTATION ? 0 : j ? 9 : -9;
+                row_of(c.values, j)[k] = (j == 0) == k % 2 ? 1 : -1;
+            }
+        }
+        check_head(&c, 1.0 / INT16_WEIGHT_LIMIT);
+    }
 }
 
 /* ---- Element by element ---- */
@@ -316,8 +465,7 @@ static double exactly(enum function function, double x)
                              [TANH] = tanh(x),
                              [SIGMOID] = 1 / (1 + exp(-x)),
                              [EXP] = exp(x),
-                             [LOG] = log(x),
-                             [ERF] = erf(x)};
+                             [LOG] = log(x)};
     return values[function];
 }
 
@@ -355,7 +503,7 @@ TEST(epilogues_with_any_parts)
 TEST(functions_over_their_domains)
 {
     enum { COUNT = 6000 };
-    for (enum function function = RELU; function <= ERF; function++) {
+    for (enum function function = RELU; function <= LOG; function++) {
         struct finish_case c = {noise_matrix(1, COUNT, 9), {.first = function}};
         for (size_t i = 0; i < COUNT; i++) {
             float x = i % 2 ? c.x.data[i] : ldexpf(c.x.data[i], (int)pick(264) - 140);
@@ -367,7 +515,7 @@ TEST(functions_over_their_domains)
         struct matrix y = agreed(call_finish, &c);
         for (size_t i = 0; i < COUNT; i++) {
             double x = c.x.data[i], expected = exactly(function, x);
-            double scale = function == GELU ? fabs(x) : function == ERF ? 1 : fabs(expected);
+            double scale = function == GELU ? fabs(x) : fabs(expected);
             assert_near(y.data[i], expected,
                         2 * FLT_EPSILON * scale + 0x1p-60 * 1.01 +
                             (function == GELU ? 0x1p-57 : 0));
@@ -404,25 +552,31 @@ struct reduction_case {
 static struct matrix call_standardise(const struct kernels *kernels, const void *arguments)
 {
     const struct matrix *x = arguments;
-    struct matrix y = guarded(1, x->columns);
-    kernels->standardise(x->data, x->columns, 0.01F, y.data);
+    struct matrix y = guarded(x->rows, x->columns);
+    kernels->standardise(*x, 0.01F, y);
     return y;
 }
 
 TEST(standardising_survives_a_large_mean)
 {
     for (size_t size = 0; size < COUNT_OF(sizes); size++) {
-        struct matrix x = noise_matrix(1, sizes[size], 1);
-        double mean = 0, variance = 0, offset = size % 2 ? 1000 : 1;
-        for (size_t i = 0; i < x.columns; i++)
-            mean += (x.data[i] += (float)offset) / (double)x.columns;
-        for (size_t i = 0; i < x.columns; i++)
-            variance += pow(x.data[i] - mean, 2) / (double)x.columns;
-        struct matrix y = agreed(call_standardise, &x);
-        double deviation = sqrt(variance + 0.01);
-        for (size_t i = 0; i < x.columns; i++)
-            assert_near(y.data[i], (x.data[i] - mean) / deviation,
-                        4 * FLT_EPSILON * offset / deviation);
+        const struct matrix x = noise_matrix(1 + size % 6, sizes[size], 1);
+        const double offset = size % 2 ? 1000 : 1;
+        for (size_t i = 0; i < (x.rows - 1) * x.stride + x.columns; i++)
+            x.data[i] += (float)offset;
+        const struct matrix y = agreed(call_standardise, &x);
+        for (size_t row = 0; row < x.rows; row++) {
+            const float *values = row_of(x, row);
+            double mean = 0, variance = 0;
+            for (size_t i = 0; i < x.columns; i++)
+                mean += values[i] / (double)x.columns;
+            for (size_t i = 0; i < x.columns; i++)
+                variance += pow(values[i] - mean, 2) / (double)x.columns;
+            double deviation = sqrt(variance + 0.01);
+            for (size_t i = 0; i < x.columns; i++)
+                assert_near(row_of(y, row)[i], (values[i] - mean) / deviation,
+                            4 * FLT_EPSILON * offset / deviation);
+        }
     }
 }
 
@@ -430,8 +584,9 @@ static struct matrix call_softmax_row(const struct kernels *kernels, const void 
 {
     const struct reduction_case *c = arguments;
     struct matrix y = guarded_copy(c->x);
-    kernels->rescale(y.data, y.columns,
-                     1 / kernels->softmax_row(y.data, y.columns, c->other.data, 1.5F), y.data);
+    const struct adjustment adjustment = {.bias = c->other.data, .gate = 1.5F};
+    kernels->rescale(y.data, y.columns, 1 / kernels->softmax_row(y.data, y.columns, &adjustment),
+                     y.data);
     return y;
 }
 
@@ -510,6 +665,10 @@ int main(void)
         cmocka_unit_test(int8_products),
         cmocka_unit_test(integer_sums_hold_at_their_limits),
         cmocka_unit_test(multiply_adds_round_once),
+        cmocka_unit_test(polyphase_on_any_threads),
+        cmocka_unit_test(polyphase_holds_at_its_limits),
+        cmocka_unit_test(attention_heads_of_any_length),
+        cmocka_unit_test(attention_holds_at_its_limits),
         cmocka_unit_test(epilogues_with_any_parts),
         cmocka_unit_test(functions_over_their_domains),
         cmocka_unit_test(rotation_is_a_hadamard_transform),

@@ -9,7 +9,7 @@ _voxleak() {
         choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
             sed -n '/^options:/,$ s/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p')
     elif [ "$previous" = --isa ]; then
-        choices='portable avx2 avx512 avx512vnni neon'
+        choices='portable avx2 avxvnni avx512 avx512vnni zen4 neon dotprod'
     elif [ "$previous" = --precision ]; then
         choices='fp32 int16 int8'
     elif [[ $previous =~ ^(-m|--model|--as|inspect)$ || ${COMP_WORDS[1]} == pull ]]; then
