@@ -143,6 +143,8 @@ static const char *required_figure(struct page *page, const json_t *requirement,
     const json_t *value = json_object_get(requirement, key);
     if (!json_is_number(value) || !strchr(text_at(page, requirement, "text"), '%'))
         return text_at(page, requirement, key);
+    if (is_plain_rule(requirement))
+        return say(page->store, "%.2f", json_number_value(value));
     return say(page->store, "%.1f%%", 100 * json_number_value(value));
 }
 

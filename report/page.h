@@ -84,6 +84,7 @@ void add_inference_verdicts(struct page *page, json_t *view, const char *system)
 void add_groups(struct page *page);
 void add_recognition(struct page *page);
 void add_emotion(struct page *page);
+void add_pitch(struct page *page);
 void add_run_record(struct page *page);
 
 #endif

@@ -126,6 +126,7 @@ static vl_status write_pages(struct page *page)
     add_inference(page);
     add_recognition(page);
     add_emotion(page);
+    add_pitch(page);
     add_run_record(page);
 
     const char *summary = say(page->store, "%s/summary.html", page->folder),

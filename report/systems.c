@@ -102,6 +102,9 @@ static void add_system(struct page *page, const struct standing *own, size_t pla
     add_rates(page, view, "wars", LIKE(.system = system, .metric = METRIC_WAR));
     add_rates(page, view, "wers", LIKE(.system = system, .metric = METRIC_WER));
     add_rates(page, view, "wers", LIKE(.system = system, .metric = METRIC_CER));
+    double pitch = FIRST(page->overall, .system = system, .metric = METRIC_PITCH)->value;
+    page_set(page, view, "pitch_correlation",
+             json_string(isnan(pitch) ? "" : say(page->store, "%.2f", pitch)));
 
     start_section(page, "ladder");
     add_ladder(page, system);

@@ -33,6 +33,11 @@ static void put(struct view *view, const char *row, const char *heading, const c
 
     if (isnan(figure->value))
         grid_put(&view->grid, row, heading, column, "-");
+    else if (metrics[figure->metric].unit == UNIT_COUNT)
+        grid_put(&view->grid, row, heading, column, "%.0f", figure->value);
+    else if (metrics[figure->metric].unit == UNIT_NUMBER)
+        grid_put(&view->grid, row, heading, column, "%s%s", mark,
+                 plain_estimate(view->store, figure->value, figure->low, figure->high));
     else if (form == FORM_VALUE || isnan(figure->low))
         grid_put(&view->grid, row, heading, column, "%s%.2f", mark, 100 * figure->value);
     else
@@ -123,6 +128,18 @@ static vl_status show_emotion(struct view *view)
     return show_metric(view, METRIC_UAR_CHALLENGE, "VoicePrivacy UAR (%), of each set");
 }
 
+static vl_status show_pitch(struct view *view, enum task task)
+{
+    if (!has_values(WHERE(view->all, .metric = METRIC_PITCH)))
+        return VL_OK;
+    FOR_EACH(row, WHERE(view->all, .task = task))
+        put(view, say(view->store, "%s  %s", row->system, row->group->name),
+            metrics[row->metric].heading, "", row, FORM_INTERVAL);
+    return show(view, "Correlation of pitch with the original's. Higher keeps more intonation.",
+                "All frames is VoicePrivacy 2022's figure. pitch.csv names the utterances of the "
+                "last two columns.");
+}
+
 static vl_status show_inference(struct view *view, enum task task)
 {
     FOR_EACH(row, WHERE(view->all, .task = task, .metric = METRIC_UAR)) {
@@ -139,6 +156,8 @@ static vl_status show_task(struct view *view, enum task task)
 {
     if (task == TASK_EMOTION)
         return show_emotion(view);
+    if (task == TASK_PITCH)
+        return show_pitch(view, task);
     if (task == TASK_ATTRIBUTE)
         return show_inference(view, task);
     if (tasks[task].kind != OUTPUT_EMBEDDINGS)

@@ -67,19 +67,44 @@ const char *systems_sharing_cause(struct figures rows, const struct figure *row)
     return *list ? list : NULL;
 }
 
+const char *plain_estimate(struct store *store, double value, double low, double high)
+{
+    return say(store, "%.2f%s", value, isnan(low) ? "" : say(store, " [%.2f, %.2f]", low, high));
+}
+
+bool is_plain_rule(const json_t *rule)
+{
+    for (enum metric metric = 1; metric < METRIC_COUNT; metric++)
+        if (same(string_at(rule, "metric"), metrics[metric].name))
+            return metrics[metric].unit == UNIT_NUMBER;
+    return false;
+}
+
+static double number_at(const json_t *object, const char *key)
+{
+    const json_t *number = json_object_get(object, key);
+    return json_is_number(number) ? json_number_value(number) : NAN;
+}
+
+static const char *figure_of_rule(struct store *store, const json_t *rule)
+{
+    double value = number_at(rule, "value"), low = number_at(rule, "low"),
+           high = number_at(rule, "high");
+    if (isnan(value))
+        return "";
+    if (is_plain_rule(rule))
+        return say(store, ", at %s", plain_estimate(store, value, low, high));
+    return say(store, ", at %.2f%%%s", 100 * value,
+               isnan(low) ? "" : say(store, " [%.1f, %.1f]", 100 * low, 100 * high));
+}
+
 const char *describe_rule(struct store *store, const json_t *rule)
 {
-    const json_t *value = json_object_get(rule, "value"), *low = json_object_get(rule, "low");
     const char *group = string_at(rule, "group"), *verdict = string_at(rule, "verdict");
-    double high = json_number_value(json_object_get(rule, "high"));
-    return say(
-        store, "%s on %s: %s%s%s%s%s", string_at(rule, "text"), string_at(rule, "system"),
-        string_at(rule, "outcome"),
-        json_is_number(value) ? say(store, ", at %.2f%%", 100 * json_number_value(value)) : "",
-        json_is_number(low) ? say(store, " [%.1f, %.1f]", 100 * json_number_value(low), 100 * high)
-                            : "",
-        group && !same(group, everyone.name) ? say(store, " for %s", group) : "",
-        verdict ? say(store, "; the verdict is %s", verdict) : "");
+    return say(store, "%s on %s: %s%s%s%s", string_at(rule, "text"), string_at(rule, "system"),
+               string_at(rule, "outcome"), figure_of_rule(store, rule),
+               group && !same(group, everyone.name) ? say(store, " for %s", group) : "",
+               verdict ? say(store, "; the verdict is %s", verdict) : "");
 }
 
 const char *describe_undoing(struct store *store, const json_t *run, const char *system)

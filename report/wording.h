@@ -26,6 +26,12 @@ const struct figure *lowest_group(struct figures gaps, struct figures eers, doub
  * none, or is not the first with it. */
 const char *systems_sharing_cause(struct figures rows, const struct figure *row);
 
+/* A figure that is no rate, as "0.62 [0.58, 0.66]"; the interval may be NaN. */
+const char *plain_estimate(struct store *store, double value, double low, double high);
+
+/* Whether one of run.json's requirements is on such a figure. */
+bool is_plain_rule(const json_t *rule);
+
 /* One of run.json's requirements, as "RULE on SYSTEM: OUTCOME, at ...". */
 const char *describe_rule(struct store *store, const json_t *rule);
 

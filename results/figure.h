@@ -18,7 +18,8 @@ enum sheet {
     SHEET_POPULATION, /* `at` is the number of speakers to choose from */
     SHEET_EXCLUSIONS, /* `item` is an utterance */
     SHEET_VERDICTS,   /* see verdict.h */
-    SHEET_DOUBTS,     /* likewise; it has no file */
+    SHEET_PITCH,      /* `value` is the correlation of the utterance `item`, over `count` frames */
+    SHEET_DOUBTS,     /* see verdict.h; it has no file */
     SHEET_LABELS,     /* the `label`, or NULL, that was expected of the class `item`; in run.json */
     SHEET_COUNT
 };
@@ -62,7 +63,7 @@ struct figure {
     /* Only the other sheets have these. */
     enum verdict verdict;
     const char *item, *label, *remedy;
-    double at, count, chance, mean_rank, target_score, enrolled_score, impostor_score;
+    double at, count, chance, mean_rank, target_score, enrolled_score, impostor_score, all_frames;
 };
 
 /* Such as "lazy-informed" or "fitted back end". */

@@ -43,7 +43,10 @@ static const struct {
     [SHEET_VERDICTS] = {"verdicts", {SUBJECT_COLUMNS, OWN(VERDICT, verdict), OWN(METRIC, metric),
         OWN(NUMBER, value), OWN(NUMBER, low), OWN(NUMBER, high), OWN(NUMBER, chance),
         OWN(COUNT, speakers), NAMED("controls", TEXT, label), NAMED("cause", TEXT, reason),
-        OWN(TEXT, remedy)}}};
+        OWN(TEXT, remedy)}},
+    [SHEET_PITCH] = {"pitch", {OWN(TEXT, system), NAMED("utterance", TEXT, item),
+        NAMED("correlation", NUMBER, value), NAMED("correlation_all_frames", NUMBER, all_frames),
+        NAMED("voiced_frames", NUMBER, count), NAMED("remark", TEXT, reason)}}};
 /* clang-format on */
 
 #define FIELD(type, row, column) (*(type *)((char *)(row) + (column)->offset))
@@ -205,7 +208,7 @@ vl_status results_read(struct results *results, const char *folder)
 {
     for (enum sheet sheet = 0; sheet < COUNT_OF(files); sheet++) {
         const char *path = say(&results->store, "%s/%s.csv", folder, files[sheet].name);
-        if (sheet != SHEET_VERDICTS || is_file(path)) /* 0.1.0 wrote none */
+        if (sheet < SHEET_VERDICTS || is_file(path)) /* 0.1.0 wrote none of the later ones */
             TRY(read_sheet(results, sheet, path));
     }
     return VL_OK;

@@ -78,6 +78,12 @@ enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER }; /* for an anonymise
     X(EMOTION_UAR_DIFFERENCE, "emotion_uar_difference", "Change from original", POINTS, HIGHER)    \
     X(EMOTION_RECALL, "emotion_recall", "Recall, %", RATE, HIGHER)                                 \
     X(UAR_CHALLENGE, "uar_challenge", "UAR, %", RATE, HIGHER)                                      \
+    /* Pitch */                                                                                    \
+    X(PITCH, "pitch_correlation", "voiced frames", NUMBER, HIGHER)                                 \
+    X(SET_PITCH, "set_pitch_correlation", "voiced frames", NUMBER, HIGHER)                         \
+    X(PITCH_ALL_FRAMES, "pitch_correlation_all_frames", "all frames", NUMBER, HIGHER)              \
+    X(PITCH_LOST, "pitch_lost", "Counted as 0", COUNT, LOWER)                                      \
+    X(PITCH_LEFT_OUT, "pitch_left_out", "Left out", COUNT, NEITHER)                                \
     /* Recognition */                                                                              \
     X(WER, "wer", "WER", RATE, LOWER)                                                              \
     X(WER_CHALLENGE, "wer_challenge", "WER", RATE, LOWER)                                          \

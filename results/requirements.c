@@ -39,6 +39,10 @@ static const struct quantity quantities[] = {
      .of_groups = false},
     {"uar", {.task = TASK_EMOTION, .metric = METRIC_EMOTION_UAR}, .of_sets = METRIC_UAR_CHALLENGE},
     {"group-uar", {.task = TASK_EMOTION, .metric = METRIC_EMOTION_UAR}, .of_groups = true},
+    {"pitch-correlation",
+     {.task = TASK_PITCH, .metric = METRIC_PITCH},
+     .of_sets = METRIC_SET_PITCH},
+    {"group-pitch-correlation", {.task = TASK_PITCH, .metric = METRIC_PITCH}, .of_groups = true},
 };
 
 static bool must_be_high(const struct quantity *quantity)
@@ -93,7 +97,8 @@ vl_status requirement_parse(struct pool *pool, const char *text, struct requirem
             requirement->quantity = &quantities[i];
     if (!requirement->quantity)
         return FAIL(VL_ERROR_ARGUMENT,
-                    "--require '%s': eer, accent-eer, group-eer, uar and group-uar go with >=; "
+                    "--require '%s': eer, accent-eer, group-eer, uar, group-uar, pitch-correlation "
+                    "and group-pitch-correlation go with >=; "
                     "rank1, war, inferred, inferred-ATTRIBUTE, wer, group-wer, wer-increase, their "
                     "like for cer, words-changed and group-words-changed go with <=",
                     text);

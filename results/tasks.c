@@ -15,7 +15,8 @@ const struct task_info tasks[TASK_COUNT] = {
                         .section = "identification", .menu = "Accent labels", .article = "an"},
     [TASK_ATTRIBUTE] = {"attribute", "Inferring attributes", OUTPUT_EMBEDDINGS, .attribute = ""},
     [TASK_ASR] = {"asr", "Word error rate", OUTPUT_TRANSCRIPTS, "text", .is_utility = true},
-    [TASK_EMOTION] = {"emotion", "Emotion", OUTPUT_PREDICTIONS, "emotion", .is_utility = true}};
+    [TASK_EMOTION] = {"emotion", "Emotion", OUTPUT_PREDICTIONS, "emotion", .is_utility = true},
+    [TASK_PITCH] = {"pitch", "Pitch correlation", OUTPUT_KINDS, "", .is_utility = true}};
 
 const struct text_unit_info text_units[TEXT_UNITS] = {
     {"word", "Word", METRIC_WER, METRIC_WORD_ERRORS, METRIC_WER_DIFFERENCE, METRIC_WER_GAP},

@@ -22,13 +22,14 @@ enum task {
     TASK_ATTRIBUTE,
     TASK_ASR,
     TASK_EMOTION,
+    TASK_PITCH,
     TASK_COUNT
 };
 
 extern const struct task_info {
     const char *name, *title; /* in results.csv, and for people */
-    enum output_kind kind;
-    const char *attribute; /* the corpus's column that holds the truth; "" if groups name it */
+    enum output_kind kind;    /* OUTPUT_KINDS if it needs no model */
+    const char *attribute;    /* the corpus's column that holds the truth; "" if groups name it */
 
     bool is_utility; /* it measures what should survive, so it has no verdict */
 

@@ -7,6 +7,7 @@
 #include "audit/trials/challenge.h"
 #include "audit/trials/lists.h"
 #include "corpus/extract/extract.h"
+#include "metrics/intonation.h"
 
 /* What one model made of one part of one system, by row of that part's corpus. Each array is NULL
  * if there is no such output. */
@@ -46,7 +47,8 @@ struct dossier {
     struct evidence *evidence;            /* see evidence_of */
     struct undoing *undoings;             /* see undoing_of */
     struct challenge challenge;
-    double *validation_eers; /* [systems]; NaN where none was given */
+    double *validation_eers;         /* [systems]; NaN where none was given */
+    struct intonation **intonations; /* [systems][rows]; NULL for the original, or with no audio */
 
     struct pool plan_pool; /* holds the rest, which is settled anew if utterances drop out */
     struct cohort cohort;

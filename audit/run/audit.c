@@ -72,6 +72,7 @@ static vl_status measure(struct audit *audit)
     for (enum task task = 1; task < TASK_COUNT; task++) {
         task_runner *run = task == TASK_ATTRIBUTE ? run_inference
                            : task == TASK_EMOTION ? run_emotion
+                           : task == TASK_PITCH   ? run_pitch
                                                   : runners[tasks[task].kind];
         if (run == run_verification) /* the others take little time */
             ANNOUNCE(audit, "%s verification", tasks[task].name);

@@ -110,6 +110,11 @@ vl_status check_output_audio(struct audit *audit, size_t system, enum part part,
                              const struct contour *originals, const struct contour *contours);
 vl_status check_output_embeddings(struct audit *audit);
 
+/* Whether a part's pitch is to be tracked. The tracks are by row of their corpus. */
+bool needs_pitch(const struct audit *audit, size_t system, enum part part);
+vl_status compare_pitch(struct audit *audit, size_t system, const struct pitch *originals,
+                        const struct pitch *copies);
+
 /* Adds the exclusions, the warnings about the set-up, and what was not tested. */
 void add_caveats(struct audit *audit);
 

@@ -185,7 +185,8 @@ void add_caveats(struct audit *audit)
     warn_of_labels(results, &audit->dossier);
     warn_of_figures(results);
     for (enum task task = 1; task < TASK_COUNT; task++)
-        for (size_t s = 0; task != TASK_ATTRIBUTE && s < settings->system_count; s++)
+        for (size_t s = 0;
+             task != TASK_ATTRIBUTE && task != TASK_PITCH && s < settings->system_count; s++)
             note_task(results, task, settings->systems[s].name);
     warn_of_attackers(results, &audit->dossier);
     if (settings->system_count == 1)

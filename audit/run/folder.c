@@ -55,7 +55,8 @@ static vl_status adopt_sheet(struct output_folder *folder, enum sheet sheet)
     TRY(path_printf(name, "%s.csv", sheet_name(sheet)));
     TRY(look_at(folder, name, &file));
     bool is_ours = begins_with(file, "system,model,scenario,attacker,task,group,") ||
-                   begins_with(file, "system,utterance,reason\n");
+                   begins_with(file, "system,utterance,reason\n") ||
+                   begins_with(file, "system,utterance,correlation,correlation_all_frames,");
     mapping_close(&file);
     return is_ours ? adopt_unchanged(folder, name) : VL_OK;
 }

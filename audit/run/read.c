@@ -174,7 +174,7 @@ static bool needs_checking(const struct dossier *dossier, size_t system, enum pa
 }
 
 static vl_status check_audio(struct audit *audit, size_t system, enum part part,
-                             const struct contour *originals, struct contour *contours)
+                             struct outlines originals, struct outlines own)
 {
     struct corpus *corpus = &audit->dossier.corpora[system][part];
     const char *name = part_name(audit, system, part);
@@ -186,45 +186,50 @@ static vl_status check_audio(struct audit *audit, size_t system, enum part part,
 
     ANNOUNCE(audit, "checking %s", name);
     TRY(corpus_check(corpus, min_seconds, audit->dossier.running->threads,
-                     audit->dossier.running->watcher, contours, audit->problems));
+                     audit->dossier.running->watcher, &own, audit->problems));
     TRY(corpus_tell_pauses(corpus, audit->problems));
     if (system != ORIGINAL && part != PART_FIT) {
         TRY(corpus_check_changed(original_of(&audit->dossier), corpus, audit->problems));
         TRY(corpus_compare_selections(original_of(&audit->dossier), corpus, audit->problems));
     }
     if (system != ORIGINAL && audit->dossier.running->shard.count == 0)
-        TRY(check_output_audio(audit, system, part, originals, contours));
+        TRY(check_output_audio(audit, system, part, originals.contours, own.contours));
+    if (system != ORIGINAL && own.pitches)
+        TRY(compare_pitch(audit, system, originals.pitches, own.pitches));
     return record_input(audit, SAY(audit, "audio of %s", name),
                         audit->dossier.settings->systems[system].corpora[part],
                         corpus_digest(corpus));
 }
 
-static void free_contours(struct contour *contours, size_t count)
+static vl_status new_outlines(struct audit *audit, size_t system, enum part part,
+                              struct outlines *outlines)
 {
-    for (size_t i = 0; contours && i < count; i++)
-        contour_free(&contours[i]);
+    size_t count = audit->dossier.corpora[system][part].count;
+    bool is_tracked = needs_pitch(audit, system, part);
+    *outlines = (struct outlines){POOL_NEW(&audit->pool, struct contour, count),
+                                  is_tracked ? POOL_NEW(&audit->pool, struct pitch, count) : NULL};
+    return outlines->contours && (outlines->pitches || !is_tracked) ? VL_OK : VL_ERROR_MEMORY;
 }
 
-/* The originals come first, and only their contours are kept meanwhile. */
+/* The originals come first, and only their outlines are kept meanwhile. */
 static vl_status check_all_audio(struct audit *audit)
 {
     const struct dossier *dossier = &audit->dossier;
-    struct contour *originals = NULL;
+    struct outlines originals = {0}, own;
     vl_status status = VL_OK;
     for (size_t s = 0; s < dossier->settings->system_count; s++) {
         for (enum part part = 0; status == VL_OK && part < PART_COUNT; part++) {
             if (!needs_checking(dossier, s, part))
                 continue;
-            size_t count = dossier->corpora[s][part].count;
-            struct contour *contours = POOL_NEW(&audit->pool, struct contour, count);
-            status = contours ? check_audio(audit, s, part, originals, contours) : VL_ERROR_MEMORY;
+            status = new_outlines(audit, s, part, &own);
+            status = status == VL_OK ? check_audio(audit, s, part, originals, own) : status;
             if (s == ORIGINAL && part == PART_TEST)
-                originals = contours;
+                originals = own;
             else
-                free_contours(contours, count);
+                outlines_free(own, dossier->corpora[s][part].count);
         }
     }
-    free_contours(originals, original_of(dossier)->count);
+    outlines_free(originals, original_of(dossier)->count);
     return status;
 }
 
@@ -258,8 +263,9 @@ vl_status audit_read(struct audit *audit)
     audit->dossier.evidence =
         POOL_NEW(&audit->pool, struct evidence, models * systems * PART_COUNT);
     audit->dossier.validation_eers = POOL_NEW(&audit->pool, double, systems);
+    audit->dossier.intonations = POOL_NEW(&audit->pool, struct intonation *, systems);
     if (!audit->dossier.models || !audit->dossier.corpora || !audit->dossier.evidence ||
-        !audit->dossier.validation_eers)
+        !audit->dossier.validation_eers || !audit->dossier.intonations)
         return FAIL_MEMORY();
 
     TRY(open_models(&audit->dossier));

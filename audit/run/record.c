@@ -151,9 +151,10 @@ static json_t *describe_rulings(const struct results *results, const struct ruli
         const struct ruling *ruling = &rulings->items[i];
         const struct figure *figure = ruling->figure, *verdict = verdict_behind(results, ruling);
         /* clang-format off */
-        array = append(array, json_pack("{so so so so so so ss so so so}",
+        array = append(array, json_pack("{so so so so so so so ss so so so}",
             "text", json_text(ruling->requirement->text), "system", json_text(ruling->system),
             "group", json_text(figure->metric ? figure->group->name : NULL),
+            "metric", json_text(figure->metric ? metrics[figure->metric].name : NULL),
             "value", number(figure->value), "low", number(figure->low),
             "high", number(figure->high), "outcome", decision_names[ruling->decision],
             "verdict", json_text(verdict ? verdicts[verdict->verdict].name : NULL),

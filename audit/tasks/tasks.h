@@ -33,7 +33,8 @@ struct findings {
 
 typedef vl_status task_runner(const struct dossier *dossier, enum task task,
                               struct findings *findings);
-task_runner run_verification, run_classification, run_recognition, run_inference, run_emotion;
+task_runner run_verification, run_classification, run_recognition, run_inference, run_emotion,
+    run_pitch;
 
 /* ---- What the runners share ---- */
 

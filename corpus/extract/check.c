@@ -79,8 +79,16 @@ vl_status utterance_load(struct utterance *utterance, double min_seconds, struct
 struct checking {
     const struct corpus *corpus;
     double min_seconds;
-    struct contour *contours;
+    struct outlines outlines;
 };
+
+void outlines_free(struct outlines outlines, size_t count)
+{
+    for (size_t i = 0; outlines.contours && i < count; i++)
+        contour_free(&outlines.contours[i]);
+    for (size_t i = 0; outlines.pitches && i < count; i++)
+        pitch_free(&outlines.pitches[i]);
+}
 
 static double clipped_share(const struct audio *audio)
 {
@@ -95,8 +103,11 @@ static vl_status examine(const struct checking *checking, struct utterance *utte
 {
     TRY(load_as_recorded(utterance, checking->min_seconds, audio));
     *clipped = clipped_share(audio);
-    if (checking->contours)
-        TRY(contour_of(audio, &checking->contours[utterance - checking->corpus->utterances]));
+    size_t row = (size_t)(utterance - checking->corpus->utterances);
+    if (checking->outlines.contours)
+        TRY(contour_of(audio, &checking->outlines.contours[row]));
+    if (checking->outlines.pitches)
+        TRY(track_pitch(audio, &checking->outlines.pitches[row]));
     if (!utterance->speech_only) {
         size_t speech;
         TRY(count_speech(audio, &speech));
@@ -148,9 +159,10 @@ static vl_status note_repeats(struct corpus *corpus, struct problems *problems)
 }
 
 vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
-                       struct watcher watcher, struct contour *contours, struct problems *problems)
+                       struct watcher watcher, const struct outlines *outlines,
+                       struct problems *problems)
 {
-    struct checking checking = {corpus, min_seconds, contours};
+    struct checking checking = {corpus, min_seconds, outlines ? *outlines : (struct outlines){0}};
     TRY(sweep_corpus(corpus, threads, check_one, &checking, watcher, problems));
     TRY(corpus_tell_remarks(corpus, problems));
     return note_repeats(corpus, problems);

@@ -4,6 +4,7 @@
 
 #include "corpus/extract/contour.h"
 #include "corpus/read/corpus.h"
+#include "nn/audio/pitch.h"
 
 /* Told how far a long job is, from 0 to 1, by one thread at a time. `report` may be NULL. */
 struct watcher {
@@ -16,12 +17,22 @@ struct watcher {
  * is silent: never further than -80 dBFS from one level. */
 vl_status utterance_load(struct utterance *utterance, double min_seconds, struct audio *audio);
 
+/* What is kept of a corpus's audio, as it was recorded. Each is [corpus.count], or NULL. */
+struct outlines {
+    struct contour *contours;
+    struct pitch *pitches;
+};
+
+/* Frees what each of `count` holds, and not the arrays. */
+void outlines_free(struct outlines outlines, size_t count);
+
 /* Decodes every utterance, and sets its `seconds` and `digest`. Missing, damaged, truncated,
  * silent and non-finite audio is an error, as is any under `min_seconds` (the largest of the
- * models'). Clipping is a warning, and so is the same audio under two ids. Fills `contours`,
- * [corpus.count] and zeroed, unless it is NULL; the caller frees each either way. */
+ * models'). Clipping is a warning, and so is the same audio under two ids. Fills `outlines`,
+ * which start as zero, unless it is NULL; the caller frees them either way. */
 vl_status corpus_check(struct corpus *corpus, double min_seconds, int threads,
-                       struct watcher watcher, struct contour *contours, struct problems *problems);
+                       struct watcher watcher, const struct outlines *outlines,
+                       struct problems *problems);
 
 /* Reads only the headers: sets `seconds` where it is unknown, and finds the faults that show there.
  */
