@@ -99,13 +99,10 @@ static double recall_of(const struct hearing *hearing, struct tally tally, size_
     return emotions > 0 ? sum / emotions : NAN;
 }
 
-/* Of the chosen utterances, or with NULL of all. */
-static vl_status add_uar(const struct hearing *hearing, const bool *chosen,
-                         const struct group *group, enum metric metric, struct estimate *uar)
+static vl_status add_tally(const struct hearing *hearing, struct tally tally,
+                           const struct group *group, enum metric metric, struct estimate *uar)
 {
     const size_t speakers = hearing->dossier->cohort.speaker.count;
-    struct tally tally;
-    TRY(take_tally(hearing, chosen, &tally));
     double *parts = POOL_NEW(hearing->pool, double, speakers),
            *wholes = POOL_NEW(hearing->pool, double, speakers);
     if (!parts || !wholes)
@@ -122,6 +119,15 @@ static vl_status add_uar(const struct hearing *hearing, const bool *chosen,
     add_estimate(&hearing->findings->results, basis_of(subject, tally.speakers, tally.utterances),
                  metric, uar);
     return VL_OK;
+}
+
+/* Of the chosen utterances, or with NULL of all. */
+static vl_status add_uar(const struct hearing *hearing, const bool *chosen,
+                         const struct group *group, enum metric metric, struct estimate *uar)
+{
+    struct tally tally;
+    TRY(take_tally(hearing, chosen, &tally));
+    return add_tally(hearing, tally, group, metric, uar);
 }
 
 /* In per cent. The challenge rounds each speaker's figure before it takes their mean. */
@@ -144,8 +150,8 @@ static vl_status add_set(const struct hearing *hearing, const struct challenge_s
     struct estimate uar;
     struct tally tally;
     TRY(choose_set(hearing->pool, hearing->dossier, set, &chosen));
-    TRY(add_uar(hearing, chosen, set->group, METRIC_UAR_CHALLENGE, &uar));
     TRY(take_tally(hearing, chosen, &tally));
+    TRY(add_tally(hearing, tally, set->group, METRIC_UAR_CHALLENGE, &uar));
     struct challenge_emotions kept = {hearing->system,
                                       hearing->model,
                                       set->name,
