@@ -8,8 +8,6 @@
 #include "base/file.h"
 #include "base/table.h"
 
-#include <string.h>
-
 /* A retrained model may share a pretrained one's name. */
 static vl_status model_folder(const struct dossier *dossier, size_t model, const char *folder,
                               char path[PATH_MAX])
@@ -45,14 +43,11 @@ static vl_status write_list(const struct dossier *dossier, const struct challeng
     return output_close(&output, VL_OK);
 }
 
-/* libri_test is the dataset libri and the split test. */
 static void write_row(FILE *stream, size_t row, const struct challenge_list *list,
                       const struct challenge_scores *scored, double eer)
 {
-    char dataset[NAME_MAX + 1];
-    size_t length = strcspn(list->set, "_");
-    snprintf(dataset, sizeof dataset, "%.*s", (int)length, list->set);
-    const char *cells[] = {dataset, list->set + length + (list->set[length] == '_'), list->gender,
+    struct set_name set = split_set_name(list->set);
+    const char *cells[] = {set.dataset, set.split, list->gender,
                            scored->anonymised_enrolment ? "anon" : "original",
                            scored->system == ORIGINAL ? "original" : "anon"};
     fprintf(stream, "%zu,", row);

@@ -8,30 +8,34 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_LINES = 64, MOST_CELLS = 16, LEAST_SETS = 4 /* in the organisers' table of WERs */ };
+enum { LEAST_SETS = 4 /* in the organisers' table of WERs */ };
 
 struct block {
     struct store *store;
-    const char *headings[MOST_CELLS];
+    const char **headings;
     size_t texts, columns; /* the texts come first, then the numbers */
     struct printed_row {
         size_t number;
-        const char *cells[MOST_CELLS];
-        double values[MOST_CELLS];
-    } rows[MOST_LINES];
+        const char **cells; /* [columns], as are the values */
+        double *values;
+    } * rows;
     size_t count;
 };
 
-/* libri_test is the dataset libri and the split test. NULL if the block is full. */
+/* NULL if memory runs out, which the store remembers. */
 static struct printed_row *add_line(struct block *block, size_t number, const char *set)
 {
-    if (block->count == MOST_LINES)
+    struct store *store = block->store;
+    struct printed_row row = {number, STORE_NEW(store, const char *, block->columns),
+                              STORE_NEW(store, double, block->columns)};
+    store->failed |= !row.cells || !row.values ||
+                     POOL_APPEND(&store->pool, block->rows, block->count, row) != VL_OK;
+    if (store->failed)
         return NULL;
-    struct printed_row *row = &block->rows[block->count++];
-    size_t length = strcspn(set, "_");
-    *row = (struct printed_row){number, .cells = {say(block->store, "%.*s", (int)length, set),
-                                                  set + length + (set[length] == '_')}};
-    return row;
+    struct set_name name = split_set_name(set);
+    row.cells[0] = say(store, "%s", name.dataset);
+    row.cells[1] = name.split;
+    return &block->rows[block->count - 1];
 }
 
 /* A column drops the zeros that all its values end in, but for the first decimal. */
@@ -50,7 +54,9 @@ static void format_column(struct block *block, size_t column, int decimals)
 
 static void print_block(FILE *stream, struct block *block, const char *title, bool are_means)
 {
-    int widths[MOST_CELLS], first = 1;
+    int *widths = STORE_NEW(block->store, int, block->columns), first = 1;
+    if (block->store->failed)
+        return;
     for (size_t c = 0; c < block->columns; c++) {
         if (c >= block->texts)
             format_column(block, c, are_means ? 6 : 3);
@@ -86,12 +92,12 @@ static void print_emotions(FILE *stream, struct findings *findings, size_t syste
         own++;
     if (own == end)
         return;
-    struct block block = {&findings->results.store,
-                          {"dataset", "split", "ser", "UAR"},
-                          .texts = 3,
-                          .columns = min_size(4 + own->count, MOST_CELLS)};
-    for (size_t c = 4; c < block.columns; c++)
-        block.headings[c] = say(block.store, "ACC_%s", own->names[c - 4]);
+    static const char *const fixed[] = {"dataset", "split", "ser", "UAR"};
+    struct block block = {&findings->results.store, .texts = 3, .columns = 4 + own->count};
+    if (!(block.headings = STORE_NEW(block.store, const char *, block.columns)))
+        return;
+    for (size_t c = 0; c < block.columns; c++)
+        block.headings[c] = c < 4 ? fixed[c] : say(block.store, "ACC_%s", own->names[c - 4]);
     for (const size_t model = own->model; own < end && own->model == model && own->system == system;
          own++) {
         const struct challenge_emotions *pair[2] = {own, NULL};
@@ -119,7 +125,8 @@ static void print_words(FILE *stream, struct audit *audit, size_t system)
     if (!ANY(wers, .system = name))
         return;
     wers = WHERE(wers, .model = FIRST(wers, .system = name)->model);
-    struct block block = {&results->store, {"dataset", "split", "asr", "WER"}, 3, .columns = 4};
+    const char *headings[] = {"dataset", "split", "asr", "WER"};
+    struct block block = {&results->store, headings, 3, .columns = COUNT_OF(headings)};
     for (size_t i = 0; i < 2 * challenge->set_count; i++) {
         const struct challenge_set *set = &challenge->sets[i / 2];
         struct printed_row *row =
@@ -138,10 +145,9 @@ static void print_eers(FILE *stream, struct audit *audit, const struct challenge
                        const char *title)
 {
     const struct challenge *challenge = &audit->dossier.challenge;
-    struct block block = {&audit->findings.results.store,
-                          {"dataset", "split", "gender", "enrollment", "trial", "EER"},
-                          5,
-                          .columns = 6};
+    const char *headings[] = {"dataset", "split", "gender", "enrollment", "trial", "EER"};
+    struct block block = {&audit->findings.results.store, headings, 5,
+                          .columns = COUNT_OF(headings)};
     for (size_t l = 0, counts[2] = {0, challenge->chief_count}; l < challenge->count; l++) {
         const struct challenge_list *list = &challenge->lists[l];
         size_t number = 3 * counts[list->is_extra]++ + (scored->system == ORIGINAL ? 0 : 2);

@@ -42,6 +42,14 @@ static vl_status add_folder(struct pool *pool, struct challenge *challenge, cons
     return POOL_APPEND(pool, challenge->folders, challenge->folder_count, name);
 }
 
+struct set_name split_set_name(const char *set)
+{
+    size_t length = strcspn(set, "_");
+    struct set_name name = {.split = set + length + (set[length] == '_')};
+    snprintf(name.dataset, sizeof name.dataset, "%.*s", (int)length, set);
+    return name;
+}
+
 /* The folders of a set come one after another. */
 static vl_status add_to_set(struct pool *pool, struct challenge *challenge, const char *name,
                             const char *folder)

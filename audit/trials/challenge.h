@@ -6,6 +6,8 @@
 #include "corpus/read/corpus.h"
 #include "results/group.h"
 
+#include <limits.h>
+
 struct challenge_list {
     const char *folder, *enrol_folder; /* names: libri_test_trials_f, libri_test_enrolls */
     const char *set, *gender;          /* libri_test, f */
@@ -31,6 +33,14 @@ struct challenge {
     size_t folder_count, count, set_count;
     size_t chief_count, chief_pairs; /* of the lists that are not extra; their pairs come first */
 };
+
+/* libri_test is the dataset libri and the split test. */
+struct set_name {
+    char dataset[NAME_MAX + 1];
+    const char *split; /* within the set's name */
+};
+
+struct set_name split_set_name(const char *set);
 
 /* A system's name, and what was given as its corpus; that may be NULL. */
 struct entrant {

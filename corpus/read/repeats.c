@@ -74,12 +74,16 @@ vl_status corpus_merge_repeats(struct corpus *corpus, enum repeats repeats,
     if (!order)
         return VL_ERROR_MEMORY;
     const char *example = NULL;
+    size_t told = 0;
     for (size_t i = 1; i < corpus->count; i++) {
         if (strcmp(order[i - 1]->id, order[i]->id) != 0 ||
             !is_repeat(corpus, order[i - 1], order[i], repeats))
             continue;
+        /* Folders that share their ids are meant to overlap, so only a copy that differs is news.
+         */
+        if (repeats == REPEATS_ALIKE || !is_repeat(corpus, order[i - 1], order[i], REPEATS_ALIKE))
+            example = told++ ? example : order[i]->id;
         take_labels(corpus, order[i - 1], order[i]);
-        example = example ? example : order[i]->id;
         order[i - 1]->id = NULL;
     }
     size_t before = corpus->count;
@@ -91,7 +95,7 @@ vl_status corpus_merge_repeats(struct corpus *corpus, enum repeats repeats,
                     : problems_add(problems, PROBLEM_NOTICE,
                                    "%s: an utterance that is listed again, such as '%s', counts "
                                    "once; repeats in all: %zu",
-                                   corpus->name, example, before - corpus->count);
+                                   corpus->name, example, told);
 }
 
 /* ---- One recording under two names ---- */

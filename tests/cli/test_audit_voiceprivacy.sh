@@ -190,3 +190,29 @@ test_only_the_lists_that_were_anonymised_are_audited() {
         same "$(block ASV_eval | cut -d' ' -f4 | xargs)" "${name#*:}"
     done
 }
+
+test_a_mixed_list_draws_a_notice_only_if_its_audio_is_other() {
+    lists 1 "2 3" "1 3 5" "2 4 6"
+    folder libri_test_trials_mixed "1 2 3 4" "2 3"
+    awk -v enrolled="1 2 3 4" "$TRY_ALL" data/libri_test_trials_mixed/utt2spk >data/libri_test_trials_mixed/trials
+    sort -u data/*/utt2spk | made_up_embeddings 1 1 >original.tsv
+    exits 0 "" voxleak audit --original data --embeddings original=original.tsv -o out
+    lacks stderr "listed again"
+    sed -i 's|wav/2-3|other/2-3|' data/libri_test_trials_mixed/wav.scp
+    exits 0 "such as '2-3', counts once; repeats in all: 1" \
+        voxleak audit --original data --embeddings original=original.tsv -o out
+}
+
+test_result_for_rank_has_every_set_and_every_emotion() {
+    lists 1 "2 3" "1 3 5" "2 4 6"
+    made_up_embeddings 1 1 data/*/utt2spk >vectors.tsv
+    local set
+    for set in {11..43}; do
+        folder E${set}_dev $set "${set: -1} 1${set: -1}"
+        awk '{ print $1, "mood" substr($1, 4) }' data/E${set}_dev/utt2spk >data/E${set}_dev/utt2emo
+    done
+    cat data/*/utt2emo >emotions
+    voxleak audit -q --original data --embeddings original:asv=vectors.tsv --embeddings b2:asv=vectors.tsv \
+        --predictions original/emotion:ser=emotions --predictions b2/emotion:ser=emotions --replicates 0 -o out >stdout
+    same "$(block SER | awk 'END { print NR, NF }')" "66 25"
+}
