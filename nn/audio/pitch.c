@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     RATE = 8000, /* Hz: the cost grows with its square, and little above 4 kHz is periodic */
@@ -14,9 +15,8 @@ enum {
     WINDOW = 3 * RATE / LOWEST_PITCH,
     SHORTEST_PERIOD = RATE / HIGHEST_PITCH,
     LONGEST_PERIOD = RATE / LOWEST_PITCH + 1,
-    REACH = 8, /* lags on each side, to interpolate from */
-    LAG_BLOCK = 32,
-    LAGS = (LONGEST_PERIOD + REACH + LAG_BLOCK) / LAG_BLOCK * LAG_BLOCK,
+    REACH = 8,                                   /* lags on each side, to interpolate from */
+    LAGS = (LONGEST_PERIOD + REACH + 4) / 4 * 4, /* whole vectors */
     CANDIDATES = 15
 };
 
@@ -43,16 +43,13 @@ struct frame {
 /* `x` ends in LAGS zeros. Each sum runs in order of time, however many lags go in a vector. */
 static void autocorrelate(const float x[WINDOW + LAGS], float lags[LAGS])
 {
-    for (size_t first = 0; first < LAGS; first += LAG_BLOCK) {
-        float sums[LAG_BLOCK] = {0};
-        for (size_t n = 0; n + first < WINDOW; n++) {
-#pragma GCC unroll 32
-            for (size_t k = 0; k < LAG_BLOCK; k++)
-                sums[k] += x[n] * x[n + first + k];
-        }
-        for (size_t k = 0; k < LAG_BLOCK; k++)
-            lags[first + k] = sums[k];
+    float sums[LAGS] = {0};
+    for (size_t n = 0; n < WINDOW; n++) {
+#pragma GCC unroll 4
+        for (size_t k = 0; k < LAGS; k++)
+            sums[k] += x[n] * x[n + k];
     }
+    memcpy(lags, sums, sizeof sums);
 }
 
 static double mean_of_samples(const float *samples, size_t count)
