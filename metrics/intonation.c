@@ -14,8 +14,7 @@ enum {
     MOST_LAG = 1000    /* frames; it keeps the cost in step with the duration */
 };
 
-/* Deviation over mean: a twelfth of a semitone. Below it, the tracker's own error is correlated. */
-static const double LEAST_MOVEMENT = 0.005;
+static const double QUARTER_TONE = 1.03;
 
 /* One track at the common length, in two forms. */
 struct stretched {
@@ -71,13 +70,20 @@ static size_t count_voiced(const double *voiced, size_t length)
     return count;
 }
 
-static bool moves(const double *voiced, size_t length)
+/* By the middle 80% of the frames. In a monotone, a few stray ones would set the correlation. */
+static bool moves(const double *voiced, size_t length, double *scratch)
 {
-    return deviation_of(voiced, length) >= LEAST_MOVEMENT * mean_of(voiced, length);
+    size_t count = 0;
+    for (size_t t = 0; t < length; t++)
+        if (!isnan(voiced[t]))
+            scratch[count++] = voiced[t];
+    double low = quantile_of(scratch, count, 0.1);
+    return quantile_of(scratch, count, 0.9) >= QUARTER_TONE * low;
 }
 
 /* Leaves the copy voiced only where the original is. */
-static struct intonation correlate(struct stretched original, struct stretched copy, size_t length)
+static struct intonation correlate(struct stretched original, struct stretched copy, size_t length,
+                                   double *scratch)
 {
     for (size_t t = 0; t < length; t++)
         copy.voiced[t] = isnan(original.voiced[t]) ? NAN : copy.voiced[t];
@@ -88,7 +94,7 @@ static struct intonation correlate(struct stretched original, struct stretched c
     if (found.frames < LEAST_SHARED ||
         SHARED_PART * found.frames < count_voiced(original.voiced, length))
         found.outcome = INTONATION_DEVOICED;
-    else if (isnan(voiced) || !moves(copy.voiced, length))
+    else if (isnan(voiced) || !moves(copy.voiced, length, scratch))
         found.outcome = INTONATION_FLATTENED;
     else
         found.voiced = voiced;
@@ -112,11 +118,11 @@ vl_status compare_intonation(const float *original, size_t original_count, const
     /* The original is judged at its own length, so that every system has the same utterances. */
     stretch(original, original_count, lowest, original_count, first);
     bool is_voiced = count_voiced(first.voiced, original_count) >= LEAST_VOICED;
-    if (is_voiced && moves(first.voiced, original_count)) {
+    if (is_voiced && moves(first.voiced, original_count, second.all)) {
         stretch(original, original_count, lowest, length, first);
         stretch(copy_count ? copy : &unvoiced, max_size(copy_count, 1), lowest, length, second);
         delay(second, length, best_lag(first.all, second.all, length), delayed);
-        *intonation = correlate(first, delayed, length);
+        *intonation = correlate(first, delayed, length, second.all);
     } else if (is_voiced) {
         intonation->outcome = INTONATION_MONOTONE;
     }

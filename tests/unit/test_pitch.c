@@ -176,17 +176,19 @@ static void assert_lost(struct intonation found, enum intonation_outcome outcome
     assert_near(found.voiced, 0, 0);
 }
 
-/* Each but the empty ones follows the original exactly, as far as it goes. */
+/* Each but the empty ones would have a correlation near 1. */
 TEST(a_copy_without_voice_or_movement_counts_as_zero)
 {
     assert_lost(against_rising((struct track){0}), INTONATION_DEVOICED);
     assert_lost(against_rising(tune(10, 8, 100, 120, 140, 160)), INTONATION_DEVOICED);
     assert_lost(compare(tune(0, FRAMES, 100, 120, 140, 160), tune(0, 11, 100, 120, 140, 160)),
                 INTONATION_DEVOICED);
-    assert_lost(against_rising(tune(10, VOICED, 200, 200.1f, 200.2f, 200.3f)),
-                INTONATION_FLATTENED);
+    assert_lost(against_rising(tune(10, VOICED, 200, 201, 202, 203)), INTONATION_FLATTENED);
+    struct track original = tune(10, VOICED, 100, 120, 140, 160),
+                 monotone = tune(10, VOICED, 150, 150, 150, 150);
+    original.hertz[20] = monotone.hertz[20] = 450; /* a fricative, say */
+    assert_lost(compare(original, monotone), INTONATION_FLATTENED);
     struct intonation found;
-    struct track original = tune(10, VOICED, 100, 120, 140, 160);
     assert_ok(compare_intonation(original.hertz, FRAMES, NULL, 0, LOWEST_PITCH, &found));
     assert_lost(found, INTONATION_DEVOICED);
     assert_near(found.all_frames, 0, 0);
