@@ -247,9 +247,11 @@ static const char *further_figures(struct figures all, const char *system)
     if (!*emotion && !isnan(uar->value))
         emotion =
             say(all.store, " A classifier names %.1f%% of its emotions rightly.", 100 * uar->value);
-    return say(all.store, "%s%s%s",
+    double pitch = FIRST(own, .group = &everyone, .metric = METRIC_PITCH)->value;
+    return say(all.store, "%s%s%s%s",
                by_set(own, METRIC_SET_EER_STRONGEST, "The strongest attacker's EER"),
-               by_set(own, METRIC_WER_CHALLENGE, "The challenge's WER"), emotion);
+               by_set(own, METRIC_WER_CHALLENGE, "The challenge's WER"), emotion,
+               isnan(pitch) ? "" : say(all.store, " Its pitch correlation is %.2f.", pitch));
 }
 
 static const char *reasons_for(struct figures all, const struct ranking *ranking)

@@ -147,6 +147,7 @@ static void read_flags(struct call *call, struct batch *batch, struct source_fla
          .list = &sources->validations},
         {"no-undo", 0, NULL, "do not try to undo shifts of pitch, warping or McAdams",
          .on = &settings->no_undo},
+        {"no-pitch", 0, NULL, "do not measure the correlation of pitch", .on = &settings->no_pitch},
         {"back-end", 0, "NAME", "wccn (default), lda or none", .text = &method->backend},
         {"folds", 0, "N", "folds of speakers to cross-fit it on (default: 5)",
          .integer = &method->folds},

@@ -76,7 +76,7 @@ struct settings {
     size_t variations, benchmark_speakers;
     bool own_copy;
 
-    bool no_undo;
+    bool no_undo, no_pitch;
     enum backend backend;
     size_t folds;
     size_t train_epochs; /* 0 for the recipe's own */

@@ -185,9 +185,9 @@ void add_caveats(struct audit *audit)
     warn_of_labels(results, &audit->dossier);
     warn_of_figures(results);
     for (enum task task = 1; task < TASK_COUNT; task++)
-        for (size_t s = 0;
-             task != TASK_ATTRIBUTE && task != TASK_PITCH && s < settings->system_count; s++)
-            note_task(results, task, settings->systems[s].name);
+        if (task != TASK_ATTRIBUTE && task != TASK_PITCH) /* these give their own reasons */
+            for (size_t s = 0; s < settings->system_count; s++)
+                note_task(results, task, settings->systems[s].name);
     warn_of_attackers(results, &audit->dossier);
     if (settings->system_count == 1)
         add_not_tested(results, "Any anonymisation: no system was given.");

@@ -25,7 +25,8 @@ static void compare_one(void *job, size_t row, int thread)
 bool needs_pitch(const struct audit *audit, size_t system, enum part part)
 {
     const struct settings *settings = audit->dossier.settings;
-    if (part != PART_TEST || !audit->folder || audit->dossier.running->shard.count > 0)
+    if (settings->no_pitch || part != PART_TEST || !audit->folder ||
+        audit->dossier.running->shard.count > 0)
         return false;
     for (size_t s = 1; s < settings->system_count; s++)
         if ((system == ORIGINAL || system == s) && settings->systems[s].corpora[PART_TEST])

@@ -170,6 +170,8 @@ static void warn_of_utterances(const struct comparison *comparison)
 
 vl_status run_pitch(const struct dossier *dossier, enum task task, struct findings *findings)
 {
+    if (dossier->settings->no_pitch)
+        add_not_tested(&findings->results, "Pitch correlation: --no-pitch was given.");
     for (size_t s = 1; s < dossier->settings->system_count; s++) {
         const struct comparison comparison = {
             dossier,

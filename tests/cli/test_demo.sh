@@ -7,6 +7,7 @@ test_the_demo_ends_in_one_screen_offline() {
     PATH=$PWD/bin:$PATH exits 0 'resolve host' "$ROOT/tools/demo/run" demo
     holds stdout "mcadams is not good enough"
     between "$(wc -l <stdout)" 8 20
+    holds demo/audit/report.html 'Its pitch correlation is 0.'
     holds stdout 'ecapa-voxceleb is left out'
     holds stdout 'asr is left out'
     holds stdout 'This speech is synthetic'

@@ -70,6 +70,9 @@ test_no_rule_is_met_without_evidence() {
     same "$(figure kept all pitch_correlation $TRIALS) $(figure kept all pitch_left_out)" "5 5"
     holds out/run.json "leaves out 5 of 10 utterances"
 
+    exits 4 "" audit --system kept=kept --no-pitch "${rules[@]:0:2}"
+    holds out/run.json "Pitch correlation: --no-pitch was given."
+
     for s in 1 3 5 7 9; do tone plain/u$s.wav triangle $((100 + s)); done
     exits 4 "" audit --system kept=kept "${rules[@]}"
     same "$(outcomes)" "not enough data, not enough data"

@@ -73,6 +73,8 @@ const struct command audit_command = {
     .details =
         "A CORPUS is a manifest, a Kaldi folder or a folder with a sub-folder for each speaker.\n"
         "Kaldi folders with `trials` are scored by VoicePrivacy's protocol. Each model gets the\n"
-        "tasks that it can do: verification, accent identification or word error rate.",
+        "tasks that it can do: verification, accent identification or word error rate.\n"
+        "A system's audio also gets the correlation of its pitch with the original's, which needs\n"
+        "no model or text: --require 'pitch-correlation>=0.5'.",
     .run = run,
 };
