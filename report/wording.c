@@ -75,7 +75,7 @@ const char *plain_estimate(struct store *store, double value, double low, double
 bool is_plain_rule(const json_t *rule)
 {
     for (enum metric metric = 1; metric < METRIC_COUNT; metric++)
-        if (same(string_at(rule, "metric"), metrics[metric].name))
+        if (same(string_at(rule, "figure"), metrics[metric].name))
             return metrics[metric].unit == UNIT_NUMBER;
     return false;
 }

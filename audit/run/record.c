@@ -154,7 +154,7 @@ static json_t *describe_rulings(const struct results *results, const struct ruli
         array = append(array, json_pack("{so so so so so so so ss so so so}",
             "text", json_text(ruling->requirement->text), "system", json_text(ruling->system),
             "group", json_text(figure->metric ? figure->group->name : NULL),
-            "metric", json_text(figure->metric ? metrics[figure->metric].name : NULL),
+            "figure", json_text(figure->metric ? metrics[figure->metric].name : NULL),
             "value", number(figure->value), "low", number(figure->low),
             "high", number(figure->high), "outcome", decision_names[ruling->decision],
             "verdict", json_text(verdict ? verdicts[verdict->verdict].name : NULL),
