@@ -84,6 +84,13 @@ class Workshop:
         files = [path for path in self.published[model].rglob("*") if path.is_file()]
         return max(path.stat().st_size for path in files)
 
+    def spare_disk(self, runtime: str, trial: Trial) -> None:
+        """Deletes a peer's exported model, if there would be no room for the next."""
+        folder = self.export_folder(runtime, trial.model, trial.seconds)
+        room = Room.find(self.scratch)
+        if folder.exists() and not room.keeps_together(1, self.weights_size(trial.model)):
+            shutil.rmtree(folder)
+
     def export_folder(self, runtime: str, model: str, seconds: int) -> Path:
         calibration = "-speech" if is_int8(runtime) and model in self.speech else ""
         return self.scratch / f"{model}-{seconds}-{runtime.removesuffix('-cached')}{calibration}"
@@ -217,20 +224,16 @@ def steady_rounds(
 def in_heats(
     shop: Workshop, runtimes: list[str], trial: Trial, run: Callable[[list[str]], list[Round]]
 ) -> list[Round]:
-    """All together if there is room. Otherwise voxleak meets one peer at a time, and with little
-    disk that peer's model is then deleted."""
+    """All together if there is room. Otherwise voxleak meets one peer at a time."""
     ours, peers = list(filter(is_ours, runtimes)), [name for name in runtimes if not is_ours(name)]
     room, weights = Room.find(shop.scratch), shop.weights_size(trial.model)
-    keeps = room.keeps_together(len(peers), weights)
-    if keeps and room.runs_together(len(peers), weights):
+    if room.keeps_together(len(peers), weights) and room.runs_together(len(peers), weights):
         return run(runtimes)
     print(f"{trial.model}: there is room for one peer at a time", file=sys.stderr)
     rounds = []
     for peer in peers:
         rounds += run([*ours, peer])
-        folder = shop.export_folder(peer, trial.model, trial.seconds)
-        if not keeps and folder.exists():
-            shutil.rmtree(folder)
+        shop.spare_disk(peer, trial)
     return rounds
 
 
@@ -244,6 +247,7 @@ def distances(shop: Workshop, runtimes: list[str], trial: Trial) -> dict[str, st
             results.append(worker.ask([clips])[0]["results"])
         finally:
             worker.close()
+        shop.spare_disk(runtime, trial)
     return {
         runtime: price.distance(each, results[0], shop.published[trial.model])
         for runtime, each in zip(runtimes[1:], results[1:], strict=True)

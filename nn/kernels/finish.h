@@ -108,6 +108,9 @@ static void rescale(const float *x, size_t count, float factor, float *y)
 static void add(const float *a, float factor, const float *b, size_t count, float *y)
 {
     for (size_t first = 0; first < count; first += PANEL) {
+        __builtin_prefetch(a + first + CHUNK);
+        __builtin_prefetch(b + first + CHUNK);
+        __builtin_prefetch(y + first + CHUNK, 1);
         UNROLL_PANEL
         for (size_t v = 0, i = first; v < PANEL_VECS; v++, i += LANES)
             vec_store(y + i, vec_fma(vec_load(b + i), vec_set(factor), vec_load(a + i)));

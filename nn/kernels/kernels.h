@@ -108,7 +108,7 @@ struct kernels {
     void (*finish)(struct matrix x, const struct epilogue *epilogue, struct matrix y);
     void (*rescale)(const float *x, size_t count, float factor, float *y);
 
-    /* y = a + factor * b, for a multiple of PANEL values; y may be a. */
+    /* y = a + factor * b, for a multiple of PANEL values; y may be a or b. */
     void (*add)(const float *a, float factor, const float *b, size_t count, float *y);
 
     /* Hadamard transforms, not normalised, of a multiple of ROTATION values; y may be x. */

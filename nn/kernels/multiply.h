@@ -57,39 +57,40 @@ OUT_OF_LINE void edge_tile(const struct tile *tile, int rows, size_t panels, vl_
         sized_tile(tile, rows, panels, VL_INT8);
 }
 
-/* A few rows against all the panels. */
-INLINE void multiply_strip(const struct tile *chunk, struct matrix sums, vl_precision precision)
+/* A few rows against all the panels. `tile` has the rows' input, and gets each place in turn: a
+ * copy of it would have to wait for the fields just written. */
+INLINE void multiply_strip(struct tile *tile, struct matrix sums, vl_precision precision)
 {
-    struct tile tile = *chunk;
-    tile.sums = sums.data;
-    tile.stride = sums.stride;
-    for (size_t left = divide_up(sums.columns, PANEL); left > 0;) {
-        const bool is_tall = (int)sums.rows == full_rows(precision);
-        size_t panels = left >= TILE_PANELS ? TILE_PANELS : 1;
-        if (left == NARROW_PANELS && is_tall && precision != VL_INT8) {
-            narrow_tile(&tile, precision);
-            return;
-        }
-        if (!is_tall || panels < TILE_PANELS)
-            edge_tile(&tile, (int)sums.rows, panels, precision);
+    const char *const panels = tile->panels, *const later = tile->later.data;
+    const uvec *const terms = tile->column_terms;
+    const bool is_tall = (int)sums.rows == full_rows(precision);
+    const size_t count = divide_up(sums.columns, PANEL);
+    for (size_t i = 0, width; i < count; i += width) {
+        const bool is_narrow = count - i == NARROW_PANELS && is_tall && precision != VL_INT8;
+        width = count - i >= TILE_PANELS ? TILE_PANELS : is_narrow ? NARROW_PANELS : 1;
+        tile->panels = panels + i * tile->panel_step;
+        tile->sums = sums.data + i * PANEL;
+        tile->column_terms = terms + (precision == VL_FP32 ? 0 : i);
+        tile->later_input = tile->input + (full_rows(precision) + i) * tile->row_step;
+        tile->later.data = later + i * tile->later.step;
+        if (is_narrow)
+            narrow_tile(tile, precision);
+        else if (!is_tall || width < TILE_PANELS)
+            edge_tile(tile, (int)sums.rows, width, precision);
         else if (precision == VL_FP32)
-            float_tile(&tile);
+            float_tile(tile);
         else if (precision == VL_INT16)
-            int16_tile(&tile);
+            int16_tile(tile);
         else
-            int8_tile(&tile);
-        tile.panels += panels * tile.panel_step;
-        tile.sums += panels * PANEL;
-        tile.column_terms += precision == VL_FP32 ? 0 : panels;
-        tile.later_input += panels * tile.row_step;
-        tile.later.data += panels * tile.later.step;
-        left -= panels;
+            int8_tile(tile);
     }
+    tile->panels = panels;
+    tile->column_terms = terms;
+    tile->later.data = later;
 }
 
 /* The epilogue takes the sums while they are in cache, and finds its other rows there too. */
-INLINE void last_strip(const struct product *product, const struct tile *chunk, size_t row,
-                       size_t height)
+INLINE void last_strip(const struct product *product, struct tile *tile, size_t row, size_t height)
 {
     struct matrix sums = slice_rows(product->sums, row, height),
                   output = slice_rows(product->output, row, height);
@@ -98,7 +99,7 @@ INLINE void last_strip(const struct product *product, const struct tile *chunk, 
     if (residual->data && residual->data != product->output.data)
         prefetch_matrix(
             (struct matrix){row_of(*residual, row), output.rows, output.columns, residual->stride});
-    multiply_strip(chunk, sums, product->precision);
+    multiply_strip(tile, sums, product->precision);
     finish_from(&sums, product->epilogue, row, &output);
 }
 
@@ -124,7 +125,6 @@ static void multiply_chunk(const struct product *product, struct tile tile, bool
     }
 
     for (size_t row = 0; row < sums.rows; row += height) {
-        tile.later_input = tile.input + height * tile.row_step;
         if (is_last && product->epilogue)
             last_strip(product, &tile, row, height);
         else
@@ -145,6 +145,7 @@ static void multiply(const struct product *product)
                 .panels = product->panels.data + (tap * depth + k) * PANEL * size,
                 .row_step = product->row_step,
                 .panel_step = product->panels.step,
+                .stride = product->sums.stride,
                 .steps = min_size(CHUNK, depth - k) * size / 4,
                 .is_first = tap == 0 && k == 0 && !product->continues,
             };

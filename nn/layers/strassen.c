@@ -4,8 +4,9 @@
  *     W' [first, second half of the inputs][first, second half of the outputs]
  *     Y  [even, odd frames][first, second half of the outputs]
  *
- * Seven products of sums of quarters then give all of Y. The sums of weights are made a chunk at a
- * time, in cache, so the model takes no more memory. */
+ * Seven products of sums of quarters then give all of Y, in Winograd's form of the method, which
+ * has the fewest sums. The sums of weights are made a chunk at a time, in cache, so the model takes
+ * no more memory. */
 #include "nn/layers/strassen.h"
 
 /* With less, the sums cost what the eighth product would. */
@@ -20,30 +21,35 @@ enum {
     TASKS_PER_THREAD = 4
 };
 
-enum quarter { Q11, Q12, Q21, Q22, QUARTERS };
+/* An operand is a quarter, or else a sum: S1 to S4 of the inputs, and T of the weights. */
+enum operand { Q11, Q12, Q21, Q22, QUARTERS, S1 = QUARTERS, S2, S3, S4, T = S1, INPUT_SUMS = 4 };
 enum { M1, M2, M3, M4, M5, M6, M7, PRODUCTS };
 
-/* first + sign * second */
+/* first + sign * second; with no sign, just the first. */
 struct sum {
     int first, sign, second;
 };
 
-/* In an order that brings at most one quarter of the weights, `fresh`, into the cache each time. */
+static const struct sum input_sums[INPUT_SUMS] = {
+    {Q21, +1, Q22}, {S1, -1, Q11}, {Q11, -1, Q21}, {Q12, -1, S2}};
+
+/* Each sum of weights becomes T. In this order a step needs at most one quarter that is not in the
+ * cache, and the step before it can `fetch` that. */
 static const struct step {
     int product;
-    struct sum input, weights;
-    enum quarter fresh;
+    enum operand input;
+    struct sum weights;
+    enum operand fetch;
 } steps[PRODUCTS] = {
-    {M2, {Q21, +1, Q22}, {Q11, 0, Q11}, Q11},  {M6, {Q21, -1, Q11}, {Q11, +1, Q12}, Q12},
-    {M3, {Q11, 0, Q11}, {Q12, -1, Q22}, Q22},  {M5, {Q11, +1, Q12}, {Q22, 0, Q22}, Q22},
-    {M1, {Q11, +1, Q22}, {Q11, +1, Q22}, Q11}, {M4, {Q22, 0, Q22}, {Q21, -1, Q11}, Q21},
-    {M7, {Q12, -1, Q22}, {Q21, +1, Q22}, Q22},
+    {M1, Q11, {.first = Q11}, Q12}, {M5, S1, {Q12, -1, Q11}, Q22},  {M6, S2, {Q22, -1, T}, Q21},
+    {M4, Q22, {T, -1, Q21}, Q21},   {M2, Q12, {.first = Q21}, Q12}, {M7, S3, {Q22, -1, Q12}, Q22},
+    {M3, S4, {.first = Q22}, Q11},
 };
 
-/* Each replaces its `first` product. They leave the quarters of Y in `results`. */
-static const struct sum merges[] = {{M7, +1, M1}, {M7, +1, M4}, {M7, -1, M5}, {M6, +1, M1},
-                                    {M6, -1, M2}, {M6, +1, M3}, {M3, +1, M5}, {M2, +1, M4}};
-static const int results[QUARTERS] = {M7, M3, M2, M6};
+/* Each replaces its `second` product. They leave the quarters of Y in `results`. */
+static const struct sum merges[] = {{M1, +1, M2}, {M1, +1, M6}, {M6, +1, M7}, {M5, +1, M6},
+                                    {M6, +1, M3}, {M7, -1, M4}, {M7, +1, M5}};
+static const int results[QUARTERS] = {M2, M3, M4, M5};
 
 /* The fewest, all of one size. */
 static size_t chunks_of_half(size_t inputs)
@@ -65,21 +71,17 @@ struct strassen_job {
     size_t pairs, chunks; /* of frames, and of half the inputs */
     size_t depth;         /* of a chunk */
     size_t block_pairs, block_columns, column_blocks;
-    float *inputs;                   /* [chunks][PRODUCTS][pairs][depth] */
+    float *inputs;                   /* [chunks][INPUT_SUMS][pairs][depth] */
     struct matrix weights, products; /* a row for each thread */
 };
 
-static float *summed_input(const struct strassen_job *job, size_t chunk, size_t step, size_t pair)
-{
-    return job->inputs + ((chunk * PRODUCTS + step) * job->pairs + pair) * job->depth;
-}
-
 /* A last frame that has no partner is paired with itself. */
-static const float *input_quarter(const struct strassen_job *job, int quarter, size_t pair,
-                                  size_t chunk)
+static float *input_of(const struct strassen_job *job, int operand, size_t pair, size_t chunk)
 {
-    return row_of(job->x, min_size(2 * pair + quarter / 2, job->x.rows - 1)) +
-           (quarter % 2 * job->chunks + chunk) * job->depth;
+    if (operand >= S1)
+        return job->inputs + ((chunk * INPUT_SUMS + operand - S1) * job->pairs + pair) * job->depth;
+    return row_of(job->x, min_size(2 * pair + operand / 2, job->x.rows - 1)) +
+           (operand % 2 * job->chunks + chunk) * job->depth;
 }
 
 static void sum_inputs(void *argument, size_t index, int thread)
@@ -87,15 +89,13 @@ static void sum_inputs(void *argument, size_t index, int thread)
     const struct strassen_job *job = argument;
     (void)thread;
     size_t first = index * STRIP_PAIRS, end = min_size(first + STRIP_PAIRS, job->pairs);
-    for (size_t chunk = 0; chunk < job->chunks; chunk++) {
-        for (size_t step = 0; step < PRODUCTS; step++) {
-            struct sum sum = steps[step].input;
-            for (size_t pair = first; pair < end; pair++)
-                job->kernels->add(input_quarter(job, sum.first, pair, chunk), (float)sum.sign,
-                                  input_quarter(job, sum.second, pair, chunk), job->depth,
-                                  summed_input(job, chunk, step, pair));
-        }
-    }
+    for (size_t pair = first; pair < end; pair++)
+        for (size_t chunk = 0; chunk < job->chunks; chunk++)
+            for (int i = 0; i < INPUT_SUMS; i++)
+                job->kernels->add(input_of(job, input_sums[i].first, pair, chunk),
+                                  (float)input_sums[i].sign,
+                                  input_of(job, input_sums[i].second, pair, chunk), job->depth,
+                                  input_of(job, S1 + i, pair, chunk));
 }
 
 /* A task's part of each quarter of Y, and its scratch memory. */
@@ -114,29 +114,36 @@ static struct panels weight_quarter(const struct strassen_job *job, int quarter,
                      job->x.columns);
 }
 
+static struct panels weights_of(const struct strassen_job *job, const struct block *block,
+                                int operand, size_t chunk)
+{
+    return operand == T ? panels_of(block->weights, VL_FP32, job->depth)
+                        : weight_quarter(job, operand, chunk, block->column);
+}
+
 static struct panels summed_weights(const struct strassen_job *job, const struct block *block,
                                     struct sum sum, size_t chunk)
 {
     const size_t count = job->depth * PANEL;
-    struct panels first = weight_quarter(job, sum.first, chunk, block->column),
-                  second = weight_quarter(job, sum.second, chunk, block->column);
+    struct panels first = weights_of(job, block, sum.first, chunk),
+                  second = weights_of(job, block, sum.second, chunk);
     if (sum.sign == 0)
         return first;
     for (size_t i = 0; i < block->products->columns / PANEL; i++)
         job->kernels->add((const float *)(first.data + i * first.step), (float)sum.sign,
                           (const float *)(second.data + i * second.step), count,
                           block->weights + i * count);
-    return panels_of(block->weights, VL_FP32, job->depth);
+    return weights_of(job, block, T, chunk);
 }
 
 /* What the step after this one will lack: in this chunk, the next, or the likely next block. */
 static struct panels next_weights(const struct strassen_job *job, const struct block *block,
                                   size_t chunk, size_t step)
 {
-    size_t next = chunk * PRODUCTS + step + 1, column = block->column;
-    if (next == job->chunks * PRODUCTS)
+    size_t next = chunk + (step + 1 == PRODUCTS), column = block->column;
+    if (next == job->chunks)
         column += job->block_columns;
-    return weight_quarter(job, steps[next % PRODUCTS].fresh, next / PRODUCTS % job->chunks, column);
+    return weight_quarter(job, steps[step].fetch, next % job->chunks, column);
 }
 
 /* The part of Y's quarter that a strip of a product lands on. */
@@ -155,7 +162,7 @@ static void merge_strip(const struct strassen_job *job, const struct block *bloc
         strips[i] = slice_rows(block->products[i], first, STRIP_PAIRS);
     for (const struct sum *sum = merges; sum < merges + COUNT_OF(merges); sum++)
         job->kernels->add(strips[sum->first].data, (float)sum->sign, strips[sum->second].data,
-                          strips->rows * strips->columns, strips[sum->first].data);
+                          strips->rows * strips->columns, strips[sum->second].data);
 
     for (int quarter = 0; quarter < QUARTERS; quarter++) {
         size_t pair = block->pair + first;
@@ -183,10 +190,11 @@ static void multiply_block(void *argument, size_t index, int thread)
 
     for (size_t chunk = 0; chunk < job->chunks; chunk++) {
         for (size_t step = 0; step < PRODUCTS; step++) {
+            const enum operand input = steps[step].input;
             struct product product = {
                 .precision = VL_FP32,
-                .input = (const char *)summed_input(job, chunk, step, block.pair),
-                .row_step = job->depth * sizeof(float),
+                .input = (const char *)input_of(job, input, block.pair, chunk),
+                .row_step = (input >= S1 ? job->depth : 2 * job->x.stride) * sizeof(float),
                 .taps = 1,
                 .depth = job->depth,
                 .panels = summed_weights(job, &block, steps[step].weights, chunk),
@@ -194,6 +202,8 @@ static void multiply_block(void *argument, size_t index, int thread)
                 .sums = block.products[steps[step].product],
                 .continues = chunk > 0,
             };
+            if (input == Q22) /* it serves only odd frames, of which there may be one fewer */
+                product.sums.rows = min_size(pairs, job->x.rows / 2 - block.pair);
             job->kernels->multiply(&product);
         }
     }
@@ -209,7 +219,7 @@ static void multiply_frames(struct pass *pass, struct strassen_job job)
     job.block_columns = half >= wanted * BLOCK_COLUMNS ? BLOCK_COLUMNS : BLOCK_COLUMNS / 2;
     job.column_blocks = divide_up(half, job.block_columns);
     job.block_pairs = divide_up(job.pairs, divide_up(threads, job.column_blocks));
-    job.inputs = new_dense_matrix(pass, job.chunks * PRODUCTS * job.pairs, job.depth).data;
+    job.inputs = new_dense_matrix(pass, job.chunks * INPUT_SUMS * job.pairs, job.depth).data;
     job.weights = new_matrix(pass, threads, job.depth * job.block_columns);
     job.products = new_matrix(pass, threads, PRODUCTS * job.block_pairs * job.block_columns);
     run_tasks(pass, LINEAR, divide_up(job.pairs, STRIP_PAIRS), sum_inputs, &job);

@@ -21,7 +21,7 @@ typedef uint32_t uvec __attribute__((vector_size(64)));
 #ifdef WITH_PAIRS
 #define PAIRED_STEPS 0x3cf3 /* 5 pairs of 8, spread out */
 enum { LANES = 16, TILE_ROWS = 6, TILE_ROWS_INT16 = 5, TILE_ROWS_INT8 = 5, TILE_PANELS = 4 };
-enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 0 };
+enum { STEPS_UNROLLED = 4, STEPS_AHEAD = 0 };
 #elif defined(WITH_VNNI)
 enum { LANES = 16, TILE_ROWS = 6, TILE_ROWS_INT16 = 6, TILE_ROWS_INT8 = 4, TILE_PANELS = 4 };
 enum { STEPS_UNROLLED = 2, STEPS_AHEAD = 0 };
