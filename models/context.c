@@ -90,6 +90,12 @@ static bool is_finite(struct matrix x)
     return true;
 }
 
+vl_status fail_overflow(const vl_model *model)
+{
+    return FAIL(VL_ERROR_AUDIO, "%s overflowed on this audio; check its level, and the model file",
+                model->info.name);
+}
+
 static void forget_results(vl_context *context)
 {
     free(context->transcript);
@@ -111,9 +117,7 @@ vl_status vl_run(vl_context *context, const float *samples, size_t count, int ra
     struct outputs outputs = run.outputs;
     if (!is_finite(outputs.embedding) || !is_finite(outputs.probabilities) ||
         !is_finite(outputs.token_logits))
-        return FAIL(VL_ERROR_AUDIO,
-                    "%s overflowed on this audio; check its level, and the model file",
-                    context->model->info.name);
+        return fail_overflow(context->model);
     if (network->decode && !(context->transcript = network->decode(network->weights, &outputs)))
         return FAIL_MEMORY();
     context->outputs = outputs;

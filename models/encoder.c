@@ -58,10 +58,12 @@ static void norm_last_layer(struct pass *pass, const struct encoder_layer *layer
     layer_norm(pass, &layer->feed_forward_norm, h, IDENTITY, h);
 }
 
-/* sum += the state's weight * h, if there is a sum. State 0 starts it. */
+/* Shows the tap a state. Then sum += its weight * h, if there is a sum; state 0 starts it. */
 static void add_state(struct pass *pass, const struct encoder *encoder, size_t state,
                       struct matrix h, struct matrix sum)
 {
+    if (pass->tap.take)
+        pass->tap.take(pass, pass->tap.user, state, h);
     if (!sum.data)
         return;
     struct epilogue term = {.scale = encoder->state_weights + state * encoder->width,

@@ -12,6 +12,7 @@ struct vl_model {
     struct converted converted; /* zero for seeded weights */
     json_t *config;
     struct digest content_hash;
+    struct digest weights_hash; /* the same, before a probe or a choice joins it */
     struct mapping file, quantised_file;
     size_t weight_bytes; /* that a run reads */
     struct pool pool;
@@ -25,5 +26,7 @@ struct vl_context {
     char *transcript;
     int channel;
 };
+
+vl_status fail_overflow(const vl_model *model);
 
 #endif

@@ -24,6 +24,7 @@ static vl_status bind(vl_model *model, const struct architecture *architecture, 
         return FAIL(VL_ERROR_FORMAT,
                     "its architecture or config is damaged; convert or pull it again");
     model->info.architecture = architecture->name;
+    model->weights_hash = model->content_hash;
     struct binder binder = {tensors ? CONVERTED : SEEDED, tensors, model->config, &model->pool,
                             .status = VL_OK};
     architecture->bind(&binder, &model->network);

@@ -29,6 +29,7 @@ struct network {
     const struct encoder *encoder; /* if it has hidden states to probe */
     struct decoding *decoding;     /* if it takes a language and beams */
     bool is_probe;
+    size_t state; /* of the encoder, that a probe pools */
 };
 
 void bind_e_vpc(struct binder *binder, struct network *network);
@@ -47,5 +48,8 @@ void bind_fbank_stats(struct binder *binder, struct network *network);
 
 /* Turns a bound network into a probe of its encoder's hidden state. */
 vl_status attach_probe(struct pool *pool, size_t state, struct network *network);
+
+/* What such a probe makes of its state: a new [1][2 * width]. */
+struct matrix pool_state(struct pass *pass, struct matrix h);
 
 #endif

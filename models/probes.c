@@ -35,11 +35,16 @@ struct state_probe {
     size_t state;
 };
 
+struct matrix pool_state(struct pass *pass, struct matrix h)
+{
+    return pool_statistics(pass, h, h.rows, 0);
+}
+
 static struct outputs probe_state(struct pass *pass, const void *weights, struct matrix samples)
 {
     const struct state_probe *probe = weights;
     struct matrix h = encode(pass, probe->encoder, samples, probe->state);
-    return (struct outputs){.embedding = pool_statistics(pass, h, h.rows, 0)};
+    return (struct outputs){.embedding = pool_state(pass, h)};
 }
 
 vl_status attach_probe(struct pool *pool, size_t state, struct network *network)
@@ -61,6 +66,7 @@ vl_status attach_probe(struct pool *pool, size_t state, struct network *network)
                                 .weights = probe,
                                 .embedding_size = 2 * encoder->width,
                                 .is_probe = true,
+                                .state = state,
                                 .encoder = encoder};
     return VL_OK;
 }

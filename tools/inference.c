@@ -56,8 +56,9 @@ vl_status inference_run(struct inference *inference, result_sink *sink, void *us
 {
     struct batch *batch = &inference->batch;
     batch_step(batch, products[inference->product].activity);
-    TRY(extract_each(inference->model, &inference->corpus, &batch->extract, &batch->problems,
-                     pass_on, &(struct relay){inference, sink, user}));
+    void *relay = &(struct relay){inference, sink, user};
+    TRY(extract_to_sinks(&(struct ensemble){{inference->model}, .count = 1}, &inference->corpus,
+                         &batch->extract, &batch->problems, pass_on, &relay));
     return batch_finish(batch, &inference->corpus);
 }
 

@@ -79,8 +79,8 @@ static vl_status hear(struct screen *screen, size_t system, const size_t *rows, 
     options.watcher = (struct watcher){0};
     options.transform = transform;
     if (!known)
-        TRY(embed_rows(&screen->pool, model, &dossier->corpora[system][PART_TEST], rows, count,
-                       &options, &fresh));
+        TRY(embed_rows(&screen->pool, dossier, screen->model, system, rows, count, &options,
+                       &fresh));
 
     TRY(vectors_new(&screen->pool, count, vl_model_embedding_size(model), vectors));
     for (size_t i = 0; i < count; i++) {

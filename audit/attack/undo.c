@@ -4,24 +4,43 @@
 
 #include "audit/attack/attack.h"
 
-static vl_status embed_copies(struct pool *pool, const vl_model *model, struct corpus *copies,
+/* A retrained model has learnt the disguised speech, and enrols no originals. */
+bool can_undo_with(const struct dossier *dossier, size_t model)
+{
+    return dossier->models[model] && model_gives(dossier, model, OUTPUT_EMBEDDINGS) &&
+           dossier->settings->models[model].retrained_for == ORIGINAL;
+}
+
+/* The probes that a model carries will want most of the same audio, and find it cached. */
+static struct ensemble with_spare_probes(const struct dossier *dossier, size_t model)
+{
+    struct ensemble ensemble = {{dossier->models[model]}, .count = 1};
+    for (size_t m = 0; m < dossier->settings->model_count && ensemble.count < MAX_TOGETHER; m++)
+        if (m != model && can_undo_with(dossier, m) &&
+            model_carries(dossier->models[model], dossier->models[m]))
+            ensemble.models[ensemble.count++] = dossier->models[m];
+    ensemble.spare = ensemble.count - 1;
+    return ensemble;
+}
+
+static vl_status embed_copies(struct pool *pool, struct ensemble ensemble, struct corpus *copies,
                               const struct extract_options *options, const float **embeddings)
 {
     struct problems unreported = {0};
     struct result *results = NULL;
-    vl_status status = options->shard.count > 0
-                           ? extract_each(model, copies, options, &unreported, NULL, NULL)
-                           : extract(model, copies, options, &unreported, pool, &results);
+    vl_status status = extract_together(&ensemble, copies, options, &unreported, pool,
+                                        options->shard.count > 0 ? NULL : &results);
     pool_free(&unreported.pool);
     for (size_t i = 0; status == VL_OK && results && i < copies->count; i++)
         embeddings[i] = results[i].embedding;
     return status;
 }
 
-vl_status embed_rows(struct pool *pool, const vl_model *model, const struct corpus *corpus,
+vl_status embed_rows(struct pool *pool, const struct dossier *dossier, size_t model, size_t system,
                      const size_t *rows, size_t count, const struct extract_options *options,
                      const float ***embeddings)
 {
+    const struct corpus *corpus = &dossier->corpora[system][PART_TEST];
     if (!(*embeddings = POOL_NEW(pool, const float *, count)))
         return VL_ERROR_MEMORY;
     struct corpus copies = {.name = corpus->name, .count = count};
@@ -29,7 +48,8 @@ vl_status embed_rows(struct pool *pool, const vl_model *model, const struct corp
         return VL_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
         copies.utterances[i] = corpus->utterances[rows ? rows[i] : i];
-    vl_status status = embed_copies(pool, model, &copies, options, *embeddings);
+    vl_status status =
+        embed_copies(pool, with_spare_probes(dossier, model), &copies, options, *embeddings);
     pool_free(&copies.pool);
     return status;
 }

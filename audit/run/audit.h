@@ -82,6 +82,15 @@ vl_status record_file(struct audit *audit, const char *role, const char *path);
 
 vl_status require_speakers(struct audit *audit, struct corpus *corpus);
 
+bool runs_on(const struct dossier *dossier, size_t model, size_t system, enum part part);
+bool is_set_aside(const struct audit *audit, size_t model); /* for the emotion sets */
+
+/* The models' numbers, each before those of the probes that it carries. */
+vl_status order_by_depth(struct audit *audit, size_t **order);
+
+/* Marks an utterance bad in every matched corpus if it is in any. */
+void share_exclusions(struct dossier *dossier);
+
 /* Fails if a speaker is also the original's. `rule` is such as "a back end must be fitted". */
 vl_status require_strangers(struct audit *audit, const struct corpus *corpus, const char *rule);
 

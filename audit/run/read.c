@@ -1,10 +1,9 @@
-/* Reading and checking what an audit is given, and running its models. */
+/* Reading and checking what an audit is given. */
 #include "audit/run/audit.h"
 
 #include "audit/trials/trials.h"
 #include "corpus/extract/remarks.h"
 #include "models/model.h"
-#include "nn/matrix.h"
 
 #include <string.h>
 
@@ -152,7 +151,7 @@ static vl_status read_validation(struct audit *audit, size_t system)
     return record_file(audit, "validation scores", path);
 }
 
-static bool runs_on(const struct dossier *dossier, size_t model, size_t system, enum part part)
+bool runs_on(const struct dossier *dossier, size_t model, size_t system, enum part part)
 {
     const struct settings *settings = dossier->settings;
     return dossier->models[model] && model_applies(&settings->models[model], system) &&
@@ -228,8 +227,7 @@ static vl_status check_all_audio(struct audit *audit)
     return status;
 }
 
-/* Marks an utterance bad in every matched corpus if it is in any. */
-static void share_exclusions(struct dossier *dossier)
+void share_exclusions(struct dossier *dossier)
 {
     const struct corpus *original = original_of(dossier);
     for (int pass = 0; pass < 2; pass++) {
@@ -244,7 +242,7 @@ static void share_exclusions(struct dossier *dossier)
     }
 }
 
-static bool is_set_aside(const struct audit *audit, size_t model)
+bool is_set_aside(const struct audit *audit, size_t model)
 {
     return audit->emotion_sets && names_emotions(&audit->dossier, model);
 }
@@ -279,85 +277,4 @@ vl_status audit_read(struct audit *audit)
     TRY(check_all_audio(audit));
     share_exclusions(&audit->dossier);
     return read_training(audit);
-}
-
-const char *likeliest_label(const vl_model *model, const float *probabilities)
-{
-    return vl_model_label(model, first_largest(probabilities, vl_model_label_count(model)));
-}
-
-static vl_status keep_results(struct audit *audit, size_t m, const struct result *results,
-                              size_t count, struct evidence *evidence)
-{
-    const float **embeddings = POOL_NEW(&audit->pool, const float *, count);
-    const char **predictions = POOL_NEW(&audit->pool, const char *, count);
-    const char **transcripts = POOL_NEW(&audit->pool, const char *, count);
-    if (!embeddings || !predictions || !transcripts)
-        return FAIL_MEMORY();
-    for (size_t i = 0; i < count; i++) {
-        embeddings[i] = results[i].embedding;
-        transcripts[i] = results[i].transcript;
-        if (results[i].probabilities)
-            predictions[i] = likeliest_label(audit->dossier.models[m], results[i].probabilities);
-    }
-    *evidence = (struct evidence){
-        .embeddings = model_gives(&audit->dossier, m, OUTPUT_EMBEDDINGS) ? embeddings : NULL,
-        .size = vl_model_embedding_size(audit->dossier.models[m]),
-        .predictions = model_gives(&audit->dossier, m, OUTPUT_PREDICTIONS) ? predictions : NULL,
-        .transcripts = model_gives(&audit->dossier, m, OUTPUT_TRANSCRIPTS) ? transcripts : NULL};
-    return VL_OK;
-}
-
-static vl_status run_model(struct audit *audit, size_t m, size_t system, enum part part)
-{
-    struct corpus *corpus = &audit->dossier.corpora[system][part];
-    const char *name = part_name(audit, system, part);
-
-    ANNOUNCE(audit, "%s on %s", audit->dossier.settings->models[m].name, name);
-    if (has_folds(audit->dossier.settings->models[m].source))
-        return run_folds(audit, m, system);
-    if (audit->dossier.running->shard.count > 0)
-        return extract_each(audit->dossier.models[m], corpus, audit->dossier.running,
-                            audit->problems, NULL, NULL);
-    struct result *results;
-    TRY(extract(audit->dossier.models[m], corpus, audit->dossier.running, audit->problems,
-                &audit->pool, &results));
-    return keep_results(audit, m, results, corpus->count,
-                        evidence_of(&audit->dossier, m, system, part));
-}
-
-/* Whether some task has the labels to score what a model gives. */
-static bool is_of_use(const struct dossier *dossier, size_t model)
-{
-    const struct attributes *attributes = &dossier->cohort.corpus->attributes;
-    if (names_emotions(dossier, model))
-        return emotion_column(dossier->cohort.corpus) != NO_ATTRIBUTE;
-    return (model_gives(dossier, model, OUTPUT_EMBEDDINGS) &&
-            !(dossier->plans[TRAIT_SPEAKER].missing && dossier->plans[TRAIT_ACCENT].missing)) ||
-           (model_gives(dossier, model, OUTPUT_PREDICTIONS) &&
-            attribute_index(attributes, predicted_attribute(dossier, model)) != NO_ATTRIBUTE) ||
-           (model_gives(dossier, model, OUTPUT_TRANSCRIPTS) &&
-            (dossier->cohort.text.count > 0 || (dossier->settings->system_count > 1 &&
-                                                !dossier->settings->models[model].retrained_for)));
-}
-
-vl_status audit_extract(struct audit *audit)
-{
-    const struct dossier *dossier = &audit->dossier;
-    for (size_t m = 0; m < dossier->settings->model_count; m++)
-        if (dossier->models[m] && !is_of_use(dossier, m) && !is_set_aside(audit, m))
-            TRY(problems_add(audit->problems, PROBLEM_WARNING,
-                             "%s is not run: the corpus has no %s to score it by.",
-                             dossier->settings->models[m].name,
-                             model_gives(dossier, m, OUTPUT_TRANSCRIPTS)
-                                 ? "reference texts"
-                                 : "pairs of recordings or labels"));
-    TRY(audit->review(audit->user));
-    for (size_t m = 0; m < dossier->settings->model_count; m++)
-        for (size_t s = 0; s < dossier->settings->system_count; s++)
-            for (enum part part = 0; part < PART_COUNT; part++)
-                if (runs_on(dossier, m, s, part) && is_of_use(dossier, m))
-                    TRY(run_model(audit, m, s, part));
-    share_exclusions(&audit->dossier);
-    return audit->dossier.running->shard.count > 0 ? VL_OK : check_output_embeddings(audit);
 }

@@ -12,7 +12,7 @@ static vl_status embed_undone(struct audit *audit, size_t m, size_t s, struct un
     options.transform = undone->inverse;
     ANNOUNCE(audit, "%s on %s at %s", dossier->settings->models[m].name,
              dossier->settings->systems[s].name, undone->inverse->name);
-    TRY(embed_rows(&audit->pool, dossier->models[m], corpus, NULL, corpus->count, &options,
+    TRY(embed_rows(&audit->pool, dossier, m, s, NULL, corpus->count, &options,
                    &undone->embeddings));
     const float **untouched = evidence_of(dossier, m, s, PART_TEST)->embeddings;
     for (size_t row = 0; untouched && row < corpus->count; row++)
@@ -33,13 +33,6 @@ static vl_status undo(struct audit *audit, size_t m, size_t s)
     return VL_OK;
 }
 
-/* A retrained model has learnt the disguised speech, and enrols no originals. */
-static bool can_undo_with(const struct dossier *dossier, size_t model)
-{
-    return dossier->models[model] && model_gives(dossier, model, OUTPUT_EMBEDDINGS) &&
-           dossier->settings->models[model].retrained_for == ORIGINAL;
-}
-
 vl_status audit_undo(struct audit *audit)
 {
     struct dossier *dossier = &audit->dossier;
@@ -50,14 +43,16 @@ vl_status audit_undo(struct audit *audit)
         return VL_ERROR_MEMORY;
     if (dossier->plans[TRAIT_SPEAKER].missing && dossier->plans[TRAIT_ACCENT].missing)
         return VL_OK;
+    size_t *order;
+    TRY(order_by_depth(audit, &order));
     for (size_t s = 1; s < settings->system_count; s++) {
         if (!settings->systems[s].corpora[PART_TEST])
             continue;
         bool screened = false;
-        for (size_t m = 0; !settings->no_undo && m < settings->model_count; m++) {
-            if (!can_undo_with(dossier, m))
+        for (size_t i = 0; !settings->no_undo && i < settings->model_count; i++) {
+            if (!can_undo_with(dossier, order[i]))
                 continue;
-            TRY(undo(audit, m, s));
+            TRY(undo(audit, order[i], s));
             screened = true;
         }
         if (!screened)

@@ -3,6 +3,7 @@
 #define CORPUS_EXTRACT_EXTRACT_H
 
 #include "corpus/extract/check.h"
+#include "models/together.h"
 
 /* Part `index` of `count`, from 1. {0} is the whole. */
 struct shard {
@@ -40,12 +41,24 @@ vl_status extract(const vl_model *model, struct corpus *corpus,
                   const struct extract_options *options, struct problems *problems,
                   struct pool *pool, struct result **results);
 
-/* The same in constant memory: `sink` gets each result, in the corpus's order and on the calling
- * thread, and may not keep it. A NULL sink only fills the cache. */
+/* Models that share one run of their encoder. The first carries all the others. */
+struct ensemble {
+    const vl_model *models[MAX_TOGETHER];
+    size_t count;
+    size_t spare; /* the last few cause no run, and are only cached if one passes their state */
+};
+
+/* Sets a results[] for each model but the spare ones. Without `results`, only fills the cache. */
+vl_status extract_together(const struct ensemble *ensemble, struct corpus *corpus,
+                           const struct extract_options *options, struct problems *problems,
+                           struct pool *pool, struct result **results);
+
+/* The same in constant memory: `sink` gets each result of model m with users[m], in the corpus's
+ * order and on the calling thread, and may not keep it. A NULL sink only fills the cache. */
 typedef vl_status result_sink(void *user, const struct utterance *utterance,
                               const struct result *result);
-vl_status extract_each(const vl_model *model, struct corpus *corpus,
-                       const struct extract_options *options, struct problems *problems,
-                       result_sink *sink, void *user);
+vl_status extract_to_sinks(const struct ensemble *ensemble, struct corpus *corpus,
+                           const struct extract_options *options, struct problems *problems,
+                           result_sink *sink, void *const *users);
 
 #endif

@@ -26,11 +26,20 @@ enum work {
 
 extern const char *const work_names[WORK_KINDS];
 
+struct pass;
+
+/* Is shown each hidden state of an encoder, in the rehearsal too, and may run layers on it. */
+struct tap {
+    void (*take)(struct pass *pass, const void *user, size_t state, struct matrix h);
+    const void *user;
+};
+
 struct pass {
     const struct kernels *kernels;
     int threads;
     vl_observer *observer;
     void *user;
+    struct tap tap;
 
     atomic_bool is_stopped; /* by any thread: what is left of the run is only rehearsed */
     bool is_rehearsal;
