@@ -1,22 +1,26 @@
 /* A pair of ids is known by a 64-bit hash, so that ten million trials need no room for their ids.
  * Two pairs of such a list share a hash with a chance of 3 in a million, and their differing
- * scores are then refused. */
+ * scores are then refused. While a key is read and joined, a trial's two sides hold that hash: a
+ * score out of order then costs two visits to far memory, one to its slot and one to its trial. */
 #include "audit/trials/trials.h"
 
 #include "audit/trials/trial_lines.h"
 #include "base/file.h"
+#include "base/sizes.h"
 #include "corpus/extract/ids.h"
 
 #include <stdlib.h>
 
-/* Look-ups are made in batches, so that their cache misses overlap. */
-enum { BATCH = 32 };
+/* Scores out of order wait in a batch, which visits the slots and then the trials a region at a
+ * time: at random, each visit would miss the TLB too. Memory is fetched AHEAD of its use. */
+enum { BATCH = 1 << 19, REGION = 1 << 16, AHEAD = 64 };
 
 struct pending_score {
     uint64_t hash;
     double score;
-    size_t line;
-    bool labelled, target;
+    uint32_t line;
+    uint32_t place : 30; /* its slot, and later its likely trial */
+    uint32_t labelled : 1, target : 1;
 };
 
 /* The ids of both lists, for when they differ by a path or an extension. */
@@ -25,24 +29,33 @@ struct renaming {
     uint32_t *matches; /* [scored.count]: among `labelled` */
 };
 
+struct sides {
+    uint32_t enrol, test;
+};
+
 struct builder {
     struct trial_list *list;
     bool keep_ids, keyed;
     size_t capacity;
-    uint64_t *hashes; /* [count], if keyed */
-    uint32_t *slots;  /* a trial's index plus 1, or 0 */
+    struct sides *sides; /* [count], if keyed and the ids are kept */
+    uint32_t *slots;     /* a tag and a trial's index plus 1, or 0 */
     size_t mask;
 
     const char *key_path, *score_path;
     struct renaming renaming;
-    size_t expected; /* the trial after the one scored last */
-    struct pending_score pending[BATCH];
+    size_t expected;               /* the trial after the one scored last */
+    struct pending_score *pending; /* [2 * BATCH]: a batch, and room to order it */
     size_t pending_count;
 };
 
 static uint64_t hash_pair(const struct trial_line *line)
 {
     return hash_text(hash_text(0, line->enrol), line->test);
+}
+
+static uint64_t hash_in(const struct trial *trial)
+{
+    return (uint64_t)trial->enrol << 32 | trial->test;
 }
 
 static vl_status grow(struct builder *builder)
@@ -53,10 +66,13 @@ static vl_status grow(struct builder *builder)
     list->trials = trials ? trials : list->trials;
     uint32_t *lines = realloc(list->lines, builder->capacity * sizeof *lines);
     list->lines = lines ? lines : list->lines;
-    uint64_t *hashes =
-        realloc(builder->hashes, builder->keyed ? builder->capacity * sizeof *hashes : 1);
-    builder->hashes = hashes ? hashes : builder->hashes;
-    return trials && lines && hashes ? VL_OK : FAIL_MEMORY();
+    if (!trials || !lines)
+        return FAIL_MEMORY();
+    if (!builder->keyed || !builder->keep_ids)
+        return VL_OK;
+    struct sides *sides = realloc(builder->sides, builder->capacity * sizeof *sides);
+    builder->sides = sides ? sides : builder->sides;
+    return sides ? VL_OK : FAIL_MEMORY();
 }
 
 static vl_status add_trial(void *user, const struct trial_line *line)
@@ -74,8 +90,13 @@ static vl_status add_trial(void *user, const struct trial_line *line)
         TRY(names_add(&list->ids, line->enrol, &trial.enrol));
         TRY(names_add(&list->ids, line->test, &trial.test));
     }
-    if (builder->keyed)
-        builder->hashes[list->count] = hash_pair(line);
+    if (builder->sides)
+        builder->sides[list->count] = (struct sides){trial.enrol, trial.test};
+    if (builder->keyed) {
+        uint64_t hash = hash_pair(line);
+        trial.enrol = (uint32_t)(hash >> 32);
+        trial.test = (uint32_t)hash;
+    }
     list->lines[list->count] = (uint32_t)line->number;
     list->trials[list->count++] = trial;
     return VL_OK;
@@ -88,12 +109,33 @@ static vl_status read_trials(struct builder *builder, const char *path, enum lis
                                     : FAIL(VL_ERROR_FORMAT, "%s: the list has no trials", path);
 }
 
+/* A slot's bits beyond the mask repeat some of the hash, so a search seldom reads another's. */
+static uint32_t tag_of(const struct builder *builder, uint64_t hash)
+{
+    return (uint32_t)(hash >> 32 & ~builder->mask);
+}
+
+/* The first slot from `i` on that is empty or has the pair's tag. */
+static size_t next_candidate(const struct builder *builder, uint64_t hash, size_t i)
+{
+    for (i &= builder->mask; builder->slots[i]; i = (i + 1) & builder->mask)
+        if ((builder->slots[i] & ~builder->mask) == tag_of(builder, hash))
+            break;
+    return i;
+}
+
+static size_t trial_in(const struct builder *builder, uint32_t slot)
+{
+    return (slot & builder->mask) - 1;
+}
+
 /* The slot that holds the pair, or the empty one where it belongs. */
 static uint32_t *slot_of(const struct builder *builder, uint64_t hash)
 {
-    size_t i = hash & builder->mask;
-    while (builder->slots[i] && builder->hashes[builder->slots[i] - 1] != hash)
-        i = (i + 1) & builder->mask;
+    size_t i = next_candidate(builder, hash, hash);
+    while (builder->slots[i] &&
+           hash_in(&builder->list->trials[trial_in(builder, builder->slots[i])]) != hash)
+        i = next_candidate(builder, hash, i + 1);
     return &builder->slots[i];
 }
 
@@ -108,22 +150,20 @@ static vl_status index_trials(struct builder *builder)
         return FAIL_MEMORY();
     uint32_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
-        if (i + BATCH < list->count) {
-            __builtin_prefetch(&builder->slots[builder->hashes[i + BATCH] & builder->mask]);
-            __builtin_prefetch(
-                &builder->hashes[builder->slots[builder->hashes[i + BATCH / 2] & builder->mask]]);
-        }
-        uint32_t *slot = slot_of(builder, builder->hashes[i]);
-        if (*slot && list->trials[*slot - 1].target != list->trials[i].target)
+        if (i + AHEAD < list->count)
+            __builtin_prefetch(&builder->slots[hash_in(&list->trials[i + AHEAD]) & builder->mask]);
+        uint32_t *slot = slot_of(builder, hash_in(&list->trials[i]));
+        if (*slot && list->trials[trial_in(builder, *slot)].target != list->trials[i].target)
             return FAIL(VL_ERROR_FORMAT,
                         "%s:%u: line %u gives this pair the other label; remove one",
-                        builder->key_path, list->lines[i], list->lines[*slot - 1]);
+                        builder->key_path, list->lines[i], list->lines[trial_in(builder, *slot)]);
         if (*slot)
             continue;
         list->trials[kept] = list->trials[i];
         list->lines[kept] = list->lines[i];
-        builder->hashes[kept] = builder->hashes[i];
-        *slot = ++kept;
+        if (builder->sides)
+            builder->sides[kept] = builder->sides[i];
+        *slot = tag_of(builder, hash_in(&list->trials[i])) | ++kept;
     }
     list->repeats = list->count - kept;
     list->count = kept;
@@ -134,33 +174,54 @@ static vl_status set_score(struct builder *builder, const struct pending_score *
 {
     struct trial *trial = &builder->list->trials[index];
     if (given->labelled && given->target != trial->target)
-        return FAIL(VL_ERROR_FORMAT, "%s:%zu: %s:%u gives this pair the other label",
+        return FAIL(VL_ERROR_FORMAT, "%s:%u: %s:%u gives this pair the other label",
                     builder->score_path, given->line, builder->key_path,
                     builder->list->lines[index]);
     if (!isnan(trial->score) && trial->score != given->score)
         return FAIL(VL_ERROR_FORMAT,
-                    "%s:%zu: an earlier line gives this pair another score; "
-                    "remove one",
+                    "%s:%u: another line gives this pair a different score; remove one",
                     builder->score_path, given->line);
     trial->score = given->score;
     builder->expected = index + 1;
     return VL_OK;
 }
 
+/* A counting sort, which keeps the order within a region. */
+static void order_by_region(const struct pending_score *from, size_t count,
+                            struct pending_score *to)
+{
+    uint32_t next[4 * MAX_TRIALS / REGION] = {0}; /* a trial has under 3 slots */
+    for (size_t i = 0; i < count; i++)
+        next[from[i].place / REGION + 1]++;
+    for (size_t region = 1; region < COUNT_OF(next); region++)
+        next[region] += next[region - 1];
+    for (size_t i = 0; i < count; i++)
+        to[next[from[i].place / REGION]++] = from[i];
+}
+
 static vl_status place_pending(struct builder *builder)
 {
+    const struct trial *trials = builder->list->trials;
     size_t count = builder->pending_count;
+    struct pending_score *pending = builder->pending, *by_slot = pending + count;
     builder->pending_count = 0;
+    order_by_region(pending, count, by_slot);
     for (size_t i = 0; i < count; i++) {
-        uint32_t likely = builder->slots[builder->pending[i].hash & builder->mask];
-        __builtin_prefetch(&builder->hashes[likely - (likely > 0)]);
-        __builtin_prefetch(&builder->list->trials[likely - (likely > 0)]);
+        __builtin_prefetch(&builder->slots[by_slot[min_size(i + AHEAD, count - 1)].place]);
+        uint32_t slot = builder->slots[next_candidate(builder, by_slot[i].hash, by_slot[i].place)];
+        by_slot[i].place = slot ? (uint32_t)trial_in(builder, slot) : 0;
     }
+    order_by_region(by_slot, count, pending);
     for (size_t i = 0; i < count; i++) {
-        uint32_t found = *slot_of(builder, builder->pending[i].hash);
+        const struct trial *coming = &trials[pending[min_size(i + AHEAD, count - 1)].place];
+        __builtin_prefetch(&coming->score);
+        __builtin_prefetch(&coming->test); /* which may lie in the next cache line */
+        uint32_t found = pending[i].place + 1;
+        if (hash_in(&trials[pending[i].place]) != pending[i].hash)
+            found = *slot_of(builder, pending[i].hash);
         builder->list->surplus += !found;
         if (found)
-            TRY(set_score(builder, &builder->pending[i], found - 1));
+            TRY(set_score(builder, &pending[i], trial_in(builder, found)));
     }
     return VL_OK;
 }
@@ -168,13 +229,14 @@ static vl_status place_pending(struct builder *builder)
 static vl_status add_score(void *user, const struct trial_line *line)
 {
     struct builder *builder = user;
-    struct pending_score given = {hash_pair(line), line->score, line->number, line->labelled,
-                                  line->target};
+    uint64_t hash = hash_pair(line);
+    struct pending_score given = {
+        hash,           line->score, (uint32_t)line->number, (uint32_t)(hash & builder->mask),
+        line->labelled, line->target};
     /* Scores mostly come in the order of their trials. */
     if (builder->expected < builder->list->count &&
-        builder->hashes[builder->expected] == given.hash)
+        hash_in(&builder->list->trials[builder->expected]) == given.hash)
         return set_score(builder, &given, builder->expected);
-    __builtin_prefetch(&builder->slots[given.hash & builder->mask]);
     builder->pending[builder->pending_count++] = given;
     return builder->pending_count == BATCH ? place_pending(builder) : VL_OK;
 }
@@ -239,6 +301,8 @@ static vl_status join_scores(struct builder *builder)
 {
     struct trial_list *list = builder->list;
     size_t missing, first = 0;
+    if (!(builder->pending = malloc(sizeof *builder->pending * 2 * BATCH)))
+        return FAIL_MEMORY();
     TRY(place_scores(builder, add_score, &missing, &first));
     if (missing > 0 && list->surplus > 0 && is_file(builder->key_path) &&
         is_file(builder->score_path)) {
@@ -253,6 +317,14 @@ static vl_status join_scores(struct builder *builder)
                 builder->key_path, list->lines[first], builder->score_path, missing, list->count);
 }
 
+static void restore_sides(const struct builder *builder)
+{
+    for (size_t i = 0; i < builder->list->count; i++) {
+        builder->list->trials[i].enrol = builder->sides ? builder->sides[i].enrol : 0;
+        builder->list->trials[i].test = builder->sides ? builder->sides[i].test : 0;
+    }
+}
+
 vl_status score_list_read(const char *path, const char *key, bool keep_ids, struct trial_list *list)
 {
     *list = (struct trial_list){0};
@@ -263,8 +335,11 @@ vl_status score_list_read(const char *path, const char *key, bool keep_ids, stru
         status = index_trials(&builder);
     if (status == VL_OK && key && path)
         status = join_scores(&builder);
-    free(builder.hashes);
+    if (status == VL_OK && key)
+        restore_sides(&builder);
+    free(builder.sides);
     free(builder.slots);
+    free(builder.pending);
     pool_free(&builder.renaming.scored.pool);
     pool_free(&builder.renaming.labelled.pool);
     return status;

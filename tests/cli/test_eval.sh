@@ -92,7 +92,7 @@ test_refuses_bad_lists() {
     sed '1s/ 0.9//' scores >bad
     exits 1 'bad:1: 2 fields' voxleak eval bad --trials key
     { cat scores && echo 'a a-1 0.1'; } >bad
-    exits 1 'bad:10: an earlier line' voxleak eval bad --trials key
+    exits 1 'bad:10: another line' voxleak eval bad --trials key
     sed '4s/target/traget/' key >bad
     exits 1 "bad:4: the label 'traget'" voxleak eval scores --trials bad
     { cat key && echo 'a a-1 nontarget'; } >bad

@@ -53,11 +53,38 @@ TEST(ids_and_lines_are_kept_in_order)
     trial_list_free(&list);
 }
 
+/* More than a batch, with repeats in the key and scores that it lacks. */
+TEST(scores_in_another_order_find_their_trials)
+{
+    enum { COUNT = 530000, SURPLUS = 9001, STRIDE = 7919, IDS = 1000 };
+    FILE *key = fopen("key", "w"), *scores = fopen("scores", "w");
+    assert_true(key && scores);
+    fputs("1 e0 t0\n", key);
+    for (size_t i = 0; i < COUNT + SURPLUS; i++) {
+        size_t other = i * STRIDE % (COUNT + SURPLUS);
+        fprintf(scores, "e%zu t%zu %zu.5\n", other % IDS, other / IDS, other);
+        if (i < COUNT)
+            fprintf(key, "%d e%zu t%zu\n", i % 3 == 0, i % IDS, i / IDS);
+    }
+    assert_int_equal(fclose(key) | fclose(scores), 0);
+
+    struct trial_list list;
+    assert_ok(score_list_read("scores", "key", true, &list));
+    assert_int_equal(list.count, COUNT);
+    assert_int_equal(list.surplus, SURPLUS);
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_near(list.trials[i].score, (double)i + 0.5, 0);
+        assert_int_equal(strtoul(list.ids.items[list.trials[i].test] + 1, NULL, 10), i / IDS);
+    }
+    trial_list_free(&list);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scores_are_rounded_as_strtod_rounds_them),
         cmocka_unit_test(ids_and_lines_are_kept_in_order),
+        cmocka_unit_test(scores_in_another_order_find_their_trials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
