@@ -109,8 +109,7 @@ vl_status print_answer(FILE *stream, struct report *report)
     print_causes(stream, store,
                  WHERE(results->sheets[SHEET_VERDICTS], .task = TASK_SPEAKER, .group = &everyone),
                  rules);
-    fputs("This is a lower bound on the risk: a better attacker may exist. --tables prints every "
-          "table.\n",
-          stream);
+    print_wrapped(stream, "This is a lower bound on the risk: a better attacker may exist. "
+                          "--tables prints every table.");
     return store->failed ? FAIL_MEMORY() : VL_OK;
 }

@@ -3,9 +3,22 @@
 #include "base/sizes.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
-enum { LINE_WIDTH = 120, GAP = 2 };
+enum { NARROWEST = 40, WIDEST = 120, GAP = 2 };
+
+/* COLUMNS, else the terminal's width. A file or a pipe gets the widest. */
+static size_t line_width(FILE *stream)
+{
+    const char *given = getenv("COLUMNS");
+    size_t width = given ? strtoul(given, NULL, 10) : 0;
+    struct winsize window;
+    if (width == 0 && ioctl(fileno(stream), TIOCGWINSZ, &window) == 0)
+        width = window.ws_col;
+    return width == 0 ? WIDEST : max_size(NARROWEST, min_size(width, WIDEST));
+}
 
 struct grid_cell {
     const char *row, *heading, *column;
@@ -57,11 +70,11 @@ static size_t width_of(const char *text)
 void print_wrapped(FILE *stream, const char *text)
 {
     char word[MESSAGE_SIZE];
-    size_t column = 0;
+    size_t column = 0, limit = line_width(stream);
     for (size_t length; text && (length = strcspn(text += strspn(text, " "), " "));
          text += length) {
         snprintf(word, sizeof word, "%.*s", (int)length, text);
-        bool fits = column + 1 + width_of(word) <= LINE_WIDTH;
+        bool fits = column + 1 + width_of(word) <= limit;
         fputs(column == 0 ? "" : fits ? " " : "\n  ", stream);
         column = (column == 0 ? 0 : fits ? column + 1 : 2) + width_of(word);
         print_plain(stream, word);
@@ -152,13 +165,13 @@ static void print_columns(const struct layout *layout, FILE *stream, size_t firs
 
 static void print_layout(struct layout *layout, FILE *stream)
 {
-    size_t first = 0, line = layout->label_width;
+    size_t first = 0, line = layout->label_width, limit = line_width(stream);
     for (size_t c = 0, next; c < layout->column_count; c = next) {
         size_t width = heading_width(layout, c, &next);
         size_t wanted =
             max_size(width + (next - c > 1), GAP + width_of(layout->columns[c].heading));
         layout->columns[c].width += wanted - width;
-        if (line + wanted > LINE_WIDTH && c > first) {
+        if (line + wanted > limit && c > first) {
             print_columns(layout, stream, first, c);
             first = c;
             line = layout->label_width;

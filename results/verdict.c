@@ -61,7 +61,11 @@ const struct figure *control_of(struct figures all, const struct figure *figure)
 /* Such as "an EER of 47.1% (41.0 to 53.2)". */
 static const char *describe(struct store *store, const struct figure *figure)
 {
-    const char *name = is_eer(figure) ? "an EER" : metrics[figure->metric].name;
+    enum metric metric = figure->metric;
+    const char *name = is_eer(figure)                                           ? "an EER"
+                       : metric == METRIC_UAR || metric == METRIC_UAR_STRONGEST ? "a UAR"
+                       : metric == METRIC_WAR                                   ? "a WAR"
+                                              : say(store, "a %s", metrics[metric].name);
     return say(store, "%s of %.1f%%%s", name, 100 * figure->value,
                isnan(figure->low)
                    ? ""

@@ -4,9 +4,10 @@ test_the_demo_ends_in_one_screen_offline() {
     mkdir bin
     printf '#!/bin/sh\necho "curl: (6) Could not resolve host" >&2\nexit 6\n' >bin/curl
     chmod +x bin/curl
-    PATH=$PWD/bin:$PATH exits 0 'resolve host' "$ROOT/tools/demo/run" demo
+    COLUMNS=80 PATH=$PWD/bin:$PATH exits 0 'resolve host' "$ROOT/tools/demo/run" demo
     holds stdout "mcadams is not good enough"
     between "$(wc -l <stdout)" 8 20
+    between "$(wc -L <stdout)" 60 80
     holds stdout 'ecapa-voxceleb is left out'
     holds stdout 'asr is left out'
     holds stdout 'This speech is synthetic'
