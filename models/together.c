@@ -24,7 +24,7 @@ bool model_carries(const vl_model *host, const vl_model *probe)
         return false;
     if (probes_encoder(host))
         return model_depth(probe) <= model_depth(host);
-    const struct encoder *encoder = host->network.encoder; /* whose head may skip the last norm */
+    const struct encoder *encoder = probe->network.encoder; /* a head may skip its last norm */
     return model_depth(probe) < encoder->layer_count || !encoder->sums_before_norm;
 }
 

@@ -6,6 +6,13 @@
 
 #include <stdlib.h>
 
+/* "a, b, c" becomes "a, b and c". */
+static const char *with_and(struct store *store, const char *list)
+{
+    const char *last = strrchr(list, ',');
+    return last ? say(store, "%.*s and%s", (int)(last - list), list, last + 1) : list;
+}
+
 /* ---- One system ---- */
 
 /* Of the groups that fall below the rest by more than chance, the one with the lowest EER: against
@@ -275,7 +282,8 @@ static const char *reasons_for(struct figures all, const struct ranking *ranking
         "%.1f%% of the time, where guessing errs 50%%.%s%s%s%s%s%s",
         100 * best->verdict->value, ties_of(store, ranking), words,
         further_figures(all, best->system),
-        *best->leaks ? say(store, " It gives away the speaker's %s.", best->leaks) : "",
+        *best->leaks ? say(store, " It gives away the speaker's %s.", with_and(store, best->leaks))
+                     : "",
         best->is_retrained_for
             ? ""
             : " No attacker was retrained on its speech, which is usually the strongest attack.",
