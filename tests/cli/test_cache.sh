@@ -91,3 +91,19 @@ test_a_full_disk_loses_nothing() {
     exits 1 'cannot write' small_disk 2 voxleak anonymise in -o anon
     same "$(find . -name '*.partial' -o -path './anon/*.wav')" ''
 }
+
+test_an_audit_hears_each_file_once_for_a_model_and_its_probes() {
+    voices in 2 2
+    tiny asr
+    local id
+    for id in s{1,2}/{1,2}; do
+        echo "$id echo >>reads; cat in/$id.wav |" >>in/wav.scp
+        echo "$id ${id%/*}" >>in/utt2spk
+        echo "$id a b" >>in/text
+    done
+    voxleak audit -q --allow-pipes --no-cache --original in -m asr -o alone >/dev/null
+    mv reads expected
+    voxleak audit -q --allow-pipes --no-cache --original in -m asr:0 -m asr -m asr:2 -o all >/dev/null
+    cmp reads expected
+    holds all/results.csv original,asr:0,original,pretrained,speaker,all,eer,
+}
