@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "nn/audio/channels.h"
+#include "nn/audio/formats/decoded.h"
 #include "nn/audio/formats/ffmpeg.h"
 #include "nn/audio/formats/link.h"
 #include "nn/audio/formats/memo.h"
@@ -20,6 +21,9 @@ enum { BLOCK_SAMPLES = 8192 };
 
 /* A decoder that starts in the middle of a stream is right after this long. */
 #define SETTLING_SECONDS 0.5
+
+/* A segment that starts this early is not worth decoding its whole recording for. */
+#define EARLY_SECONDS 10
 
 /* 128 kbit/s: a probe's guess, where only decoding would tell the duration. */
 #define USUAL_BYTES_PER_SECOND 16000.0
@@ -153,6 +157,21 @@ static vl_status read_samples(struct decoder *decoder, SNDFILE *file, size_t ski
     return VL_OK;
 }
 
+/* Keeps `count` samples from `first` on, or as many as there are. */
+static vl_status read_decoded(struct decoder *decoder, const struct decoded *decoded, int64_t first,
+                              size_t count)
+{
+    for (size_t got; count > 0; count -= got, first += (int64_t)got) {
+        float block[BLOCK_SAMPLES];
+        got = min_size(BLOCK_SAMPLES / decoder->mixer.channels, count);
+        TRY(decoded_read(decoded, first, block, &got));
+        if (got == 0)
+            break;
+        TRY(keep_block(decoder, block, got));
+    }
+    return VL_OK;
+}
+
 /* What follows the promised samples is more of them, or a tag that the decoder takes for damage. */
 static vl_status read_on(struct decoder *decoder, const struct reader *reader)
 {
@@ -178,13 +197,19 @@ static vl_status read_link(struct decoder *decoder, struct link link, int64_t fi
     TRY(reader_open(&decoder->media, link, &decoder->lead, reader));
     if (reader->info.channels != decoder->layout.channels)
         return FAIL(VL_ERROR_FORMAT, "damaged: its headers disagree");
-    if (!reader->info.seekable && !is_mpeg) /* such as GSM */
-        skipped = first;
-    else if (first > 0 && !is_mpeg && sf_seek(reader->file, first, SEEK_SET) != first)
-        return FAIL(VL_ERROR_FORMAT, "truncated or damaged before the segment's start");
-
     size_t promised = first < link.length ? (size_t)(link.length - first) : 0;
     size_t end = min_size(audio->count + promised, decoder->wanted);
+    if (!reader->info.seekable && !is_mpeg) { /* such as GSM */
+        bool is_late = first > EARLY_SECONDS * (int64_t)audio->rate && !link.runs_on;
+        const struct decoded *decoded =
+            is_late ? decoded_find(&decoder->media, &decoder->layout, &link) : NULL;
+        if (decoded)
+            return read_decoded(decoder, decoded, first, end - audio->count);
+        skipped = first;
+    } else if (first > 0 && !is_mpeg && sf_seek(reader->file, first, SEEK_SET) != first) {
+        return FAIL(VL_ERROR_FORMAT, "truncated or damaged before the segment's start");
+    }
+
     TRY(read_samples(decoder, reader->file, (size_t)skipped, end - audio->count));
     if (audio->count < end)
         return FAIL(VL_ERROR_FORMAT, "truncated: it holds %.2f s of the %.2f s in its header",
@@ -229,6 +254,14 @@ static vl_status read_foreign(struct decoder *decoder)
     struct segment segment = decoder->segment;
     if (segment.start > INT32_MAX || segment.end - segment.start > MAX_AUDIO_SECONDS)
         return too_long();
+    bool is_late = !decoder->layout.foreign.seeks && segment.start > EARLY_SECONDS;
+    const struct decoded *decoded =
+        is_late ? decoded_find(&decoder->media, &decoder->layout, NULL) : NULL;
+    if (decoded) {
+        TRY(select_channel(decoder, decoded->channels));
+        TRY(select_samples(decoder, decoded->rate, 0, true));
+        return read_decoded(decoder, decoded, decoder->first, decoder->wanted);
+    }
     long from = decoder->layout.foreign.seeks ? (long)fmax(segment.start - SETTLING_SECONDS, 0) : 0;
     double end = segment.end > 0 ? segment.end : segment.start + MAX_AUDIO_SECONDS;
     struct ffmpeg ffmpeg;

@@ -151,6 +151,25 @@ test_ffmpeg_reads_other_formats() {
     holds stderr 'joined.m4a: several M4A or MP4 files in a row'
 }
 
+test_a_video_that_cannot_seek_is_not_decoded_for_each_segment() {
+    clip left.wav 1 16 && clip right.wav 30 16
+    sox -M left.wav right.wav stereo.wav
+    encode -i stereo.wav film.mpg
+    encode -cpuflags 0 -i film.mpg -codec:a pcm_f32le whole.wav
+    printf '%s\n' utt,path,start,end,channel a,FILE,11,12,1 b,FILE,15,16.2,2 c,FILE,12.1,14.9,1 >list
+    sed s/FILE/whole.wav/ list >whole.csv
+    sed s/FILE/film.mpg/ list >film.csv
+    local expected
+    expected=$(vector whole.csv)
+    mkdir bin tmp
+    printf '#!/bin/sh\necho >>starts\nexec %s "$@"\n' "$(command -v ffmpeg)" >bin/ffmpeg
+    chmod +x bin/ffmpeg
+    same "$(PATH=$PWD/bin:$PATH TMPDIR=tmp vector --threads 2 film.csv)" "$expected"
+    same "$(wc -l <starts)" 2
+    same "$(ls -A tmp)" ''
+    same "$(ulimit -f 300 && vector film.csv)" "$expected" # no room for the samples
+}
+
 # stand_in SCRIPT: bin/ holds the program, and an ffmpeg that runs SCRIPT.
 stand_in() {
     mkdir -p bin

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <fftw3.h>
+#include <sndfile.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -38,21 +39,59 @@ TEST(fftw_plans_when_a_model_opens_and_not_when_it_runs)
     vl_model_close(model);
 }
 
-TEST(a_segment_of_an_mp3_has_the_bits_of_the_whole)
+/* Takes `length` samples at every `step`, from the back, and returns how many the whole has. */
+static size_t compare_segments(const char *path, size_t length, size_t step)
 {
-    const char *path = fixture_path(&pool, "audio", "variable-rate.mp3");
     struct audio whole, part;
     assert_ok(audio_read(path, &whole));
-    assert_int_equal(whole.count, 128000);
-    for (size_t first = 0; first + 700 <= whole.count; first += 5300) {
+    size_t count = whole.count;
+    for (size_t back = length; back <= count; back += step) {
+        size_t first = count - back;
         struct segment segment = {.start = (double)first / whole.rate,
-                                  .end = (double)(first + 700) / whole.rate};
+                                  .end = (double)(first + length) / whole.rate};
         assert_ok(audio_read_segment(path, segment, &part));
-        assert_int_equal(part.count, 700);
-        assert_memory_equal(part.samples, whole.samples + first, 700 * sizeof(float));
+        assert_int_equal(part.count, length);
+        assert_memory_equal(part.samples, whole.samples + first, length * sizeof(float));
         audio_free(&part);
     }
     audio_free(&whole);
+    return count;
+}
+
+TEST(a_segment_of_an_mp3_has_the_bits_of_the_whole)
+{
+    const char *path = fixture_path(&pool, "audio", "variable-rate.mp3");
+    assert_int_equal(compare_segments(path, 700, 5300), 128000);
+}
+
+/* Adds 20 s of noise to the file, as a stream of its own. */
+static void append_stream(const char *path, int format, uint32_t state)
+{
+    static short noise[160000];
+    for (size_t i = 0; i < COUNT_OF(noise); i++) {
+        state = state * 1664525 + 1013904223;
+        noise[i] = (short)((int)(state >> 19) - 4096);
+    }
+    SF_INFO info = {.samplerate = 8000, .channels = 1, .format = format};
+    SNDFILE *file = sf_open("stream", SFM_WRITE, &info);
+    assert_int_equal(sf_write_short(file, noise, COUNT_OF(noise)), COUNT_OF(noise));
+    assert_int_equal(sf_close(file), 0);
+    struct bytes stream = read_bytes(&pool, "stream");
+    FILE *joined = fopen(path, "abe");
+    fwrite(stream.data, 1, stream.size, joined);
+    assert_int_equal(fclose(joined), 0);
+}
+
+TEST(a_segment_of_a_codec_that_cannot_seek_has_the_bits_of_the_whole)
+{
+    const int codecs[] = {SF_FORMAT_GSM610, SF_FORMAT_G721_32, SF_FORMAT_NMS_ADPCM_16};
+    for (uint32_t i = 0; i < COUNT_OF(codecs); i++) {
+        unlink("call.wav");
+        for (uint32_t stream = 0; stream < 2; stream++) {
+            append_stream("call.wav", SF_FORMAT_WAV | codecs[i], stream);
+            assert_true(compare_segments("call.wav", 30000, 23001) >= 160000 * (stream + 1));
+        }
+    }
 }
 
 static void assert_member(int64_t offset, const char *path)
@@ -173,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fftw_plans_when_a_model_opens_and_not_when_it_runs),
         cmocka_unit_test(a_segment_of_an_mp3_has_the_bits_of_the_whole),
+        cmocka_unit_test(a_segment_of_a_codec_that_cannot_seek_has_the_bits_of_the_whole),
         cmocka_unit_test(a_recording_is_read_from_inside_an_archive),
         cmocka_unit_test(a_fault_of_the_machine_is_not_one_of_the_file),
         cmocka_unit_test(long_pauses_go_with_their_noises_and_short_ones_stay),

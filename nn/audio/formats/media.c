@@ -88,6 +88,13 @@ vl_status media_close(struct media *media, vl_status status)
     return FAIL_ERRNO("cannot read");
 }
 
+struct identity media_identity(const struct media *media)
+{
+    const struct stat *file = &media->file;
+    return (struct identity){file->st_dev, file->st_ino,         media->begin,
+                             media->size,  file->st_ctim.tv_sec, file->st_ctim.tv_nsec};
+}
+
 void media_read(struct media *media, off_t at, void *bytes, size_t size)
 {
     uint8_t *next = bytes, *end = next + size;

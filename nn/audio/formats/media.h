@@ -28,6 +28,13 @@ struct media {
 vl_status media_open(int descriptor, off_t offset, struct media *media);
 vl_status media_close(struct media *media, vl_status status);
 
+/* Tells a recording from any other, and from itself after a change. A pipe's means nothing. */
+struct identity {
+    uint64_t device, inode, begin, size, changed_seconds, changed_nanoseconds;
+};
+
+struct identity media_identity(const struct media *media);
+
 void media_read(struct media *media, off_t at, void *bytes, size_t size);
 
 /* PEEK_BYTES bytes, which last until the next call. */

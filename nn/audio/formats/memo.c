@@ -7,10 +7,6 @@
 /* An hour of MP3 takes about 70 KB here. A small file is scanned as quickly as it is looked up. */
 enum { SLOT_COUNT = 1021, MIN_KEPT_BYTES = 1 << 18 };
 
-struct identity {
-    uint64_t device, inode, begin, size, changed_seconds, changed_nanoseconds;
-};
-
 static struct slot {
     struct identity identity;
     struct layout layout;
@@ -23,9 +19,7 @@ static struct slot *slot_of(const struct media *media, struct identity *identity
 {
     if (media->is_spooled || media->error || media->size < MIN_KEPT_BYTES)
         return NULL;
-    const struct stat *file = &media->file;
-    *identity = (struct identity){file->st_dev, file->st_ino,         media->begin,
-                                  media->size,  file->st_ctim.tv_sec, file->st_ctim.tv_nsec};
+    *identity = media_identity(media);
     return &slots[(identity->inode + identity->begin) % SLOT_COUNT];
 }
 
