@@ -1,6 +1,6 @@
 # make test-libraries   builds and tests against the oldest and the newest libraries, from conda-forge
 # WORDS picks the test files, by default those that lean on a library; WORDS="''" takes all of them.
-WORDS = audio tensor_files embeddings tables parity convert anonymise audit_folder
+WORDS = audio tensor_files embeddings tables parity convert settings anonymise audit_folder
 
 # Ubuntu 22.04's versions or the nearest, and an early minizip-ng 4.
 oldest_libraries := libsndfile=1.0.31 jansson=2.14 nettle=3.6 minizip=4.0.1 fftw=3.3.8 \
