@@ -120,8 +120,11 @@ static vl_status parse_entries(unzFile zip, const struct stream_loan *loan, stru
         latest = unzGetOffset64(zip);
     } while (unzGoToNextFile(zip) == UNZ_OK);
 
+    /* For a zip that has lost its directory, minizip-ng makes one up from the entries left. */
+    if (latest > file.size - 4 || memcmp(file.bytes + latest, "PK\1\2", 4) != 0)
+        return damaged();
     /* Some writers, minizip among them, stop counting at 65535: so see that no entry is left. */
-    if (archive->count < info.number_entry || latest >= file.size ||
+    if (archive->count < info.number_entry ||
         memmem(file.bytes + latest + 1, file.size - latest - 1, "PK\1\2", 4))
         return damaged();
     return VL_OK;
