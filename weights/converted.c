@@ -33,7 +33,8 @@ static struct digest hash_content(const char *architecture, const char *config,
 vl_status converted_write(const char *path, const char *architecture, const struct binder *binder,
                           const json_t *sources)
 {
-    const size_t flags = JSON_COMPACT | JSON_SORT_KEYS;
+    /* This text is hashed, and the default precision differs between versions of jansson. */
+    const size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(17);
     char *config = json_dumps(binder->config, flags), *sources_text = json_dumps(sources, flags);
     json_t *metadata = NULL;
     if (config && sources_text) {
