@@ -11,11 +11,11 @@ enum { CLIP_SAMPLES = 4800, DIGITS = 16 };
 
 const struct golden goldens[] = {
     {"e-vpc", {"2ea3aeb1097f98ce", "49d3904bb7ef4ea2", "29431afad982cc8d"}},
-    {"w-nt", {"2fe4a2a178e967eb", "a23c64f5d7657ad0", "c22e1c03d39e91ae"}},
-    {"genaid", {"37213dc6a2f2bccc", "0b694a34dafce0fb", "6b3431109e368a33"}},
+    {"w-nt", {"79d4a85dfc1b7dfa", "4b72964c5d60db9e", "770384452df21ae6"}},
+    {"genaid", {"e0699448550ed935", "7cee23791ddcda75", "bac865b0c5682979"}},
     {"ecapa-voxceleb", {"f9558c7a95a5809c", "8da9f663665c2527", "f7b2c4608dd5f9ad"}},
-    {"asr", {"0df8641db08638a7", "c6dff10c639e5e19", "f698cebde559d4f4"}},
-    {"whisper", {"f093977043419ca4", "a70093a3c188e912", "346084757094e446"}},
+    {"asr", {"e4549db0c5456afa", "5eb4952839edeb1a", "13921f87476b2baa"}},
+    {"whisper", {"7f86081daa386174", "226517a255523205", "716ce5f94e19bb46"}},
     {"fbank-stats", {"99c4c5bff26d012c", "99c4c5bff26d012c", "99c4c5bff26d012c"}},
     {0}};
 

@@ -84,14 +84,15 @@ INLINE vec vec_relu(vec x)
 }
 
 /* x (1 + erf(x / sqrt 2)) / 2, as max(x, 0) - |x| tail(|x|), which has no cancellation. The normal
- * distribution's tail is 2 to the power of a polynomial. It is the absolute error that is small. */
+ * distribution's tail is half of 2 to the power of a polynomial. It is the absolute error that is
+ * small. */
 INLINE void gelu_each(vec *x, int count)
 {
     static const float logarithm[] = {-2.33482615e-06F, -3.37361125e-05F, -0.000161284377F,
                                       0.000191730622F,  0.00712690782F,   0.0525336489F,
-                                      -0.459198266F,    1.151106F,        -1};
-    static const float series[] = {0.00132694072F, 0.00967129413F, 0.0555071123F,
-                                   0.240222469F,   0.693147004F,   1};
+                                      -0.459198266F,    1.151106F};
+    static const float series[] = {0.00066347036F, 0.00483564707F, 0.0277535561F,
+                                   0.120111234F,   0.346573502F,   0.5F};
     vec below[BUNDLE], power[BUNDLE], rounded[BUNDLE], tail[BUNDLE];
     UNROLL
     for (int v = 0; v < count; v++)
@@ -99,8 +100,8 @@ INLINE void gelu_each(vec *x, int count)
     horner_each(below, count, logarithm, COUNT_OF(logarithm), power);
     UNROLL
     for (int v = 0; v < count; v++) {
-        rounded[v] = power[v] + ROUNDER;
-        power[v] -= rounded[v] - ROUNDER;
+        rounded[v] = vec_fma(power[v], below[v], vec_set(ROUNDER));
+        power[v] = vec_fma(power[v], below[v], ROUNDER - rounded[v]);
     }
     horner_each(power, count, series, COUNT_OF(series), tail);
     UNROLL

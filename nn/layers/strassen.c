@@ -204,7 +204,8 @@ static void multiply_block(void *argument, size_t index, int thread)
             };
             if (input == Q22) /* it serves only odd frames, of which there may be one fewer */
                 product.sums.rows = min_size(pairs, job->x.rows / 2 - block.pair);
-            job->kernels->multiply(&product);
+            if (product.sums.rows > 0)
+                job->kernels->multiply(&product);
         }
     }
     for (size_t first = 0; first < pairs; first += STRIP_PAIRS)

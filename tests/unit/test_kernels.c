@@ -408,7 +408,8 @@ static void check_head(const struct head_case *c, double tolerance)
     }
 }
 
-/* In int16 a value is rounded by half a level, and the scores and shares may add as much again. */
+/* In int16 a value is rounded by half a level of 2047. Rounding these queries and keys gives a
+ * score a deviation of 0.7 such levels, and the bound allows for 3.5 deviations. */
 TEST(attention_heads_of_any_length)
 {
     for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
@@ -416,7 +417,7 @@ TEST(attention_heads_of_any_length)
         const struct head_case c = {
             i % 2 ? VL_INT16 : VL_FP32, noise_matrix(any_size(13), width, 2),
             noise_matrix(frames, width, 2), .values = noise_matrix(frames, width, 1)};
-        check_head(&c, i % 2 ? 1.0 / INT16_WEIGHT_LIMIT : 8 * FLT_EPSILON);
+        check_head(&c, i % 2 ? 3.0 / INT16_WEIGHT_LIMIT : 8 * FLT_EPSILON);
     }
 }
 
