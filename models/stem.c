@@ -8,6 +8,11 @@
 /* The first layer's output is 64 times as long as the last's, so time is taken in blocks. */
 enum { BLOCK_FRAMES = 72 };
 
+/* A trained stem magnifies rounding, but its later layers average that of the early ones, which do
+ * most of the work. That is known of wav2vec2-base only, so a stem with layer norms takes no int8.
+ */
+enum { LAST_INT8_LAYER = 2 };
+
 static const double NORM_EPSILON = 1e-5; /* whatever the config says of the other norms */
 
 size_t stem_frames(const struct stem *stem, size_t samples)
@@ -84,8 +89,9 @@ void bind_stem(struct binder *binder, struct stem *stem, const char *prefix)
         size_t outputs = config_item(binder, "conv_dim", i, tensor_size(binder, weight, 0));
         size_t taps = config_item(binder, "conv_kernel", i, tensor_size(binder, weight, 2));
         layer->stride = config_item(binder, "conv_stride", i, i == 0 ? 5 : 2);
-        /* A trained stem magnifies rounding: in int8, wav2vec2-base's output is a fifth off. */
-        bind_linear(binder, &layer->conv, conv, SHAPE(outputs, inputs, taps), has_bias, VL_INT16);
+        const bool bears_int8 = !stem->has_layer_norms && i <= LAST_INT8_LAYER;
+        bind_linear(binder, &layer->conv, conv, SHAPE(outputs, inputs, taps), has_bias,
+                    bears_int8 ? VL_INT8 : VL_INT16);
         if (i == 0 || stem->has_layer_norms)
             layer->norm = bind_layer_norm(binder, bind_name(binder, "%s.layer_norm", layer->name),
                                           outputs, NORM_EPSILON);

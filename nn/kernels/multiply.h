@@ -71,7 +71,8 @@ INLINE void multiply_strip(struct tile *tile, struct matrix sums, vl_precision p
         tile->panels = panels + i * tile->panel_step;
         tile->sums = sums.data + i * PANEL;
         tile->column_terms = terms + (precision == VL_FP32 ? 0 : i);
-        tile->later_input = tile->input + (full_rows(precision) + i) * tile->row_step;
+        tile->later_input =
+            tile->input + (full_rows(precision) + later_rows(precision, i)) * tile->row_step;
         tile->later.data = later + i * tile->later.step;
         if (is_narrow)
             narrow_tile(tile, precision);

@@ -26,7 +26,7 @@ struct tile {
     bool is_first;            /* the sums hold nothing yet */
     const uvec *column_terms; /* of pairs.h, for each panel */
 
-    /* For each of its panels, a tile fetches a later row and its share of later weights. */
+    /* For each of its panels, a tile fetches its share of later rows and of later weights. */
     const char *later_input;
     struct panels later;
     size_t later_pace; /* bytes of those weights for each group of steps */
@@ -198,14 +198,23 @@ INLINE void take_group(struct cursor *at, int rows, int vecs, vl_precision preci
         take_steps(at, STEPS_UNROLLED, rows, vecs, precision, sums);
 }
 
+/* The rows that so many panels fetch. Four, which the narrowest blocks have, fetch a whole strip.
+ */
+INLINE size_t later_rows(vl_precision precision, size_t panels)
+{
+    return divide_up(full_rows(precision) * panels, 4);
+}
+
 /* Prefetches cost least a few at a time, among the multiplications. They may point anywhere. */
-INLINE void fetch_for_later(const struct tile *tile, size_t group, int vecs)
+INLINE void fetch_for_later(const struct tile *tile, size_t group, int vecs, vl_precision precision)
 {
     const char *input = tile->later_input + group * GROUP * 4,
                *weights = tile->later.data + group * tile->later_pace;
     UNROLL
+    for (size_t r = 0; r < later_rows(precision, vecs / PANEL_VECS); r++)
+        __builtin_prefetch(input + r * tile->row_step, 0, 2);
+    UNROLL
     for (int i = 0; i < vecs / PANEL_VECS; i++) {
-        __builtin_prefetch(input + i * tile->row_step, 0, 2);
         __builtin_prefetch(weights + i * tile->later.step, 0, 2);
         __builtin_prefetch(weights + i * tile->later.step + tile->later_pace / 2, 0, 2);
     }
@@ -268,7 +277,7 @@ INLINE void multiply_tile(const struct tile *tile, int rows, int vecs, vl_precis
     start_sums(tile, rows, vecs, precision, &sums);
     for (size_t group = 0; group < tile->steps / GROUP; group++) {
         take_group(&at, rows, vecs, precision, &sums);
-        fetch_for_later(tile, group, vecs);
+        fetch_for_later(tile, group, vecs, precision);
     }
     for (size_t step = 0; precision == VL_FP32 && step < tile->steps % GROUP; step++)
         take_steps(&at, 1, rows, vecs, precision, &sums);

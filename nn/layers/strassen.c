@@ -16,9 +16,8 @@ enum { LEAST_ROWS = 128, LEAST_WIDTH = 768 };
 enum {
     STRETCH_ROWS = 768,
     ROW_MULTIPLE = 12, /* whole tiles of pairs */
-    BLOCK_COLUMNS = 128,
-    STRIP_PAIRS = 8,
-    TASKS_PER_THREAD = 4
+    BLOCK_COLUMNS = 64,
+    STRIP_PAIRS = 8
 };
 
 /* An operand is a quarter, or else a sum: S1 to S4 of the inputs, and T of the weights. */
@@ -70,7 +69,7 @@ struct strassen_job {
     struct epilogue epilogue;
     size_t pairs, chunks; /* of frames, and of half the inputs */
     size_t depth;         /* of a chunk */
-    size_t block_pairs, block_columns, column_blocks;
+    size_t block_pairs, column_blocks;
     float *inputs;                   /* [chunks][INPUT_SUMS][pairs][depth] */
     struct matrix weights, products; /* a row for each thread */
 };
@@ -142,7 +141,7 @@ static struct panels next_weights(const struct strassen_job *job, const struct b
 {
     size_t next = chunk + (step + 1 == PRODUCTS), column = block->column;
     if (next == job->chunks)
-        column += job->block_columns;
+        column += BLOCK_COLUMNS;
     return weight_quarter(job, steps[step].fetch, next % job->chunks, column);
 }
 
@@ -180,10 +179,10 @@ static void multiply_block(void *argument, size_t index, int thread)
 {
     const struct strassen_job *job = argument;
     struct block block = {.pair = index / job->column_blocks * job->block_pairs,
-                          .column = index % job->column_blocks * job->block_columns,
+                          .column = index % job->column_blocks * BLOCK_COLUMNS,
                           .weights = row_of(job->weights, (size_t)thread)};
     size_t pairs = min_size(job->block_pairs, job->pairs - block.pair);
-    size_t columns = min_size(job->block_columns, job->y.columns / 2 - block.column);
+    size_t columns = min_size(BLOCK_COLUMNS, job->y.columns / 2 - block.column);
     for (size_t i = 0; i < PRODUCTS; i++)
         block.products[i] = (struct matrix){
             row_of(job->products, (size_t)thread) + i * pairs * columns, pairs, columns, columns};
@@ -215,14 +214,12 @@ static void multiply_block(void *argument, size_t index, int thread)
 static void multiply_frames(struct pass *pass, struct strassen_job job)
 {
     const size_t mark = pass->used, threads = (size_t)pass->threads, half = job.y.columns / 2;
-    const size_t wanted = threads > 1 ? TASKS_PER_THREAD * threads : 1;
     job.pairs = divide_up(job.x.rows, 2);
-    job.block_columns = half >= wanted * BLOCK_COLUMNS ? BLOCK_COLUMNS : BLOCK_COLUMNS / 2;
-    job.column_blocks = divide_up(half, job.block_columns);
+    job.column_blocks = divide_up(half, BLOCK_COLUMNS);
     job.block_pairs = divide_up(job.pairs, divide_up(threads, job.column_blocks));
     job.inputs = new_dense_matrix(pass, job.chunks * INPUT_SUMS * job.pairs, job.depth).data;
-    job.weights = new_matrix(pass, threads, job.depth * job.block_columns);
-    job.products = new_matrix(pass, threads, PRODUCTS * job.block_pairs * job.block_columns);
+    job.weights = new_matrix(pass, threads, job.depth * BLOCK_COLUMNS);
+    job.products = new_matrix(pass, threads, PRODUCTS * job.block_pairs * BLOCK_COLUMNS);
     run_tasks(pass, LINEAR, divide_up(job.pairs, STRIP_PAIRS), sum_inputs, &job);
     run_tasks(pass, LINEAR, divide_up(job.pairs, job.block_pairs) * job.column_blocks,
               multiply_block, &job);
