@@ -1,5 +1,5 @@
 """One runtime with one model loaded. It answers each line of input with a line of JSON: for an
-empty line, the seconds that the clip takes and its output; for the path of more clips, their results.
+empty line, the seconds that the clip takes and its output; for a file of clips, their results.
 
 usage: worker.py RUNTIME MODEL PATH CLIP THREADS
 """

@@ -115,7 +115,7 @@ enum { HAS_PAIRS = 0 };
 #define dot_two(precision, sum, w0, x0, w1, x1)                                                    \
     ((void)(precision), ivec_dot_int8(sum, w0, x0, w1, x1))
 #define pair_row(precision, values, count, start) ((void)(precision), 0)
-#define pair_columns(precision, panel, steps) ((uvec){0})
+#define pair_columns(precision, panel, steps) ((void)(precision), (uvec){0})
 #endif
 
 #endif

@@ -118,7 +118,9 @@ INLINE void quantise_as(vl_precision precision, float limit, struct matrix x, ch
             const size_t count = min_size(CHUNK, x.columns - first);
             float range = rotate_and_measure(row_of(x, row) + first, count, rotated[taken]);
             range = range > LEAST_RANGE ? range : LEAST_RANGE;
-            pending[taken] = (struct pending){rows, count, limit / range, {.scale = range / limit}};
+            char *chunk = rows;
+            pending[taken] =
+                (struct pending){chunk, count, limit / range, {.scale = range / limit}};
             rows += quantised_size(precision, count);
             first = first + count < x.columns ? first + count : 0;
             row += first == 0;
@@ -145,8 +147,8 @@ static void quantise_shares(const float *x, size_t count, float total, char *row
     const float most = SHARES_TOTAL_LIMIT / total, factor = SHARE_LIMIT < most ? SHARE_LIMIT : most;
     for (size_t first = 0; first < count; first += CHUNK) {
         const size_t left = count - first;
-        struct pending pending = {row + quantised_size(VL_INT16, first),
-                                  min_size(CHUNK, round_up(left, INT16_DEPTH_MULTIPLE)),
+        char *chunk = row + quantised_size(VL_INT16, first);
+        struct pending pending = {chunk, min_size(CHUNK, round_up(left, INT16_DEPTH_MULTIPLE)),
                                   .header = {.scale = 1 / (factor * total)}};
         for (size_t i = 0; i < pending.count; i += (size_t)2 * LANES) {
             ivec shares[2];

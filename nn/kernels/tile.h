@@ -198,11 +198,11 @@ INLINE void take_group(struct cursor *at, int rows, int vecs, vl_precision preci
         take_steps(at, STEPS_UNROLLED, rows, vecs, precision, sums);
 }
 
-/* The rows that so many panels fetch. Four, which the narrowest blocks have, fetch a whole strip.
- */
+/* The rows that so many panels fetch. Floats may come from far: there four panels, which the
+ * narrowest blocks have, fetch a whole strip. */
 INLINE size_t later_rows(vl_precision precision, size_t panels)
 {
-    return divide_up(full_rows(precision) * panels, 4);
+    return precision == VL_FP32 ? divide_up(TILE_ROWS * panels, 4) : panels;
 }
 
 /* Prefetches cost least a few at a time, among the multiplications. They may point anywhere. */
