@@ -65,6 +65,7 @@ class Workshop:
     scratch: Path
     published: dict[str, Path]
     speech: dict[str, Path]  # a folder of it, for the models whose weights are trained
+    absent: list[str]  # peers that do not take part
 
     def clip(self, seconds: int) -> Path:
         """Noise: no runtime's time depends on what is said. A WAV copy lies beside it."""

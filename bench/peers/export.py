@@ -116,24 +116,35 @@ def write_openvino(model: Any, clips: torch.Tensor, target: Path) -> None:
     openvino.save_model(to_openvino(model, clips), target, compress_to_fp16=False)
 
 
+def delicate_layers(graph: Any, is_transformer: bool) -> list[str]:
+    """A transformer's stem, feature projection and positional convolution; or ECAPA's front end,
+    first layer, pooling and last layer. Their nodes are known by order, not by name."""
+
+    def names(kind: str) -> list[str]:
+        nodes = graph.get_ordered_ops()
+        return [node.get_friendly_name() for node in nodes if node.get_type_name().endswith(kind)]
+
+    convolutions, products = names("Convolution"), names("MatMul")
+    if is_transformer:
+        return convolutions + products[:1]
+    return convolutions[:2] + convolutions[-3:] + products
+
+
 def write_openvino_int8(model: Any, clips: torch.Tensor, target: Path, tuned: bool = False) -> None:
-    """NNCF gives a transformer SmoothQuant by default. Tuned, it also leaves in float the layers
-    that voxleak keeps out of int8, gives activations a zero point, and corrects the biases."""
+    """NNCF gives a transformer SmoothQuant by default. Tuned, it also leaves the delicate layers in
+    float, and gives all activations a zero point."""
     import nncf
     import openvino
 
-    in_float = ["compute_features"]
-    if tuned:
-        in_float += ["feature_extractor", "feature_projection", "pos_conv_embed", "lm_head"]
-        in_float += [r"embedding_model\.(blocks\.0|asp|fc)", "se_block"]
+    graph, is_transformer = to_openvino(model, clips), hasattr(model, "encoder")
     quantised = nncf.quantize(
-        to_openvino(model, clips),
+        graph,
         nncf.Dataset([clip[None].numpy() for clip in clips]),
         subset_size=len(clips),
         preset=nncf.QuantizationPreset.MIXED if tuned else None,
-        model_type=nncf.ModelType.TRANSFORMER if hasattr(model, "encoder") else None,
-        ignored_scope=nncf.IgnoredScope(patterns=[f".*{x}.*" for x in in_float], validate=False),
-        advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=not tuned),
+        model_type=nncf.ModelType.TRANSFORMER if is_transformer else None,
+        ignored_scope=nncf.IgnoredScope(delicate_layers(graph, is_transformer)) if tuned else None,
+        advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=True),
     )
     openvino.save_model(quantised, target, compress_to_fp16=False)
 

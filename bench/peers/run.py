@@ -38,11 +38,12 @@ def float_runtimes(rows: report.Rows) -> list[str]:
 
 def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report.Rows) -> Any:
     """One row, given the earlier ones."""
-    everyone = OURS + FLOAT_PEERS + OTHER_PEERS + [TUNED_PEER] * (usual.model in shop.speech)
+    others = [name for name in OTHER_PEERS if name not in shop.absent]
+    everyone = OURS + FLOAT_PEERS + others + [TUNED_PEER] * (usual.model in shop.speech)
     if row == "usual":
         return race(shop, everyone, usual)
     if row == "distance":
-        distinct = [name for name in everyone if not name.startswith("pytorch-")]
+        distinct = [name for name in everyone if name == "voxleak" or "int" in name]
         return contest.distances(shop, distinct, usual) if usual.model in shop.speech else {}
     if row == "long":
         seconds = 20 if usual.model == "w-nt" else 30
@@ -66,6 +67,7 @@ def measure(shop: contest.Workshop, row: str, usual: contest.Trial, rows: report
 def main() -> None:
     parser = full_size.option_parser(__doc__)
     parser.add_argument("--speech", type=Path, help="a folder, to calibrate and to find distances")
+    parser.add_argument("--without", action="append", choices=OTHER_PEERS, default=[])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
@@ -79,7 +81,7 @@ def main() -> None:
     published = {model: folder for model, (folder, _) in weights.items()}
     trained = [model for model in models if weights[model][1] == "published"]
     speech = dict.fromkeys(trained, options.speech) if options.speech else {}
-    shop = contest.Workshop(options.build.resolve(), scratch, published, speech)
+    shop = contest.Workshop(options.build.resolve(), scratch, published, speech, options.without)
     for model in models:
         Room.find(scratch).require_one_peer(model, shop.weights_size(model))
 

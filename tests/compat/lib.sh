@@ -38,6 +38,11 @@ list_symbols() {
     nm -D --defined-only "$1" | awk '$3 ~ /^vl_/ { print $3 }'
 }
 
+# layout FILE: its size, and where each header of a Kaldi vector or a NumPy array lies and what it says.
+layout() {
+    { wc -c <"$1" && LC_ALL=C grep -aobP '\x00B[FD]V \x04|\{.descr.*?\}' "$1"; } | sha256sum
+}
+
 # facts FOLDER: what a program could read from its files, as lines of a key, a tab and a value.
 facts() (
     cd "$1"
@@ -49,7 +54,8 @@ facts() (
             *.csv) awk -F, -v header=1 -f "$COMPAT/facts.awk" "$file" ;;
             *.tsv) awk -F'\t' -f "$COMPAT/facts.awk" "$file" ;;
             *.txt) sed 's/\t/ /g; s/$/\t/' "$file" ;;
-            *.ark | *.npy | *.wav | *.trials) printf 'sha256\t%s\n' "$(sha256sum <"$file")" ;;
+            *.ark | *.npy | *.wav | *.trials) printf 'sha256\t%s\n' "$(sha256sum <"$file")" ;;&
+            *.ark | *.npy) printf 'layout\t%s\n' "$(layout "$file")" ;;
             esac
         } | sed "s|^|$file |"
     done

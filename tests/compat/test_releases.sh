@@ -19,8 +19,12 @@ test_commands_flags_fields_and_values_are_kept() {
     each_release check_calls
 }
 
-# A file that could not be used would have been written again, by renaming.
+# A file that could not be used would have been written again, by renaming. Results of another
+# arithmetic stay listed, but must not be served: each of the 4 recordings is then run by both models.
 check_home() {
+    local again=8
+    [ "$(jq .arithmetic_version stored/selftest.json)" != "$(voxleak inspect fbank-stats --json |
+        jq .arithmetic_version)" ] || again=0
     find home -type f -printf '%i %p\n' | sort >before
     export VOXLEAK_HOME=home
     voxleak embed -q -m e-vpc in/voices >/dev/null
@@ -28,11 +32,22 @@ check_home() {
     voxleak embed -q -m asr:1 in/voices --precision int8 --no-cache >/dev/null
     same "$(find home -type f -printf '%i %p\n' | sort | comm -23 before -)" ''
     same "$(voxleak cache --json | jq '[.models[].entries] | add')" \
-        "$(jq '[.models[].entries] | add' stored/cache.json)"
+        "$(jq "[.models[].entries] | add + $again" stored/cache.json)"
 }
 
-test_the_cache_and_quantised_weights_are_used_as_they_are() {
+test_the_cache_is_kept_and_serves_only_its_own_arithmetic() {
     each_release check_home
+}
+
+check_trace() {
+    VOXLEAK_HOME=home voxleak trace -q -m asr in/voices/s1/1.wav -o trace --keep lm_head >/dev/null
+    voxleak diff stored/trace trace --tolerance 1e-5 --json >compared || same $? 4
+    same "$(jq -c '[.first_divergent, .only_in_a, (.tensors[] | select(.name == "lm_head").relative < 1e-5)]' \
+        compared)" '[null,[],true]'
+}
+
+test_a_stored_trace_compares_with_a_new_one() {
+    each_release check_trace
 }
 
 check_audit_folder() {
@@ -78,7 +93,7 @@ test_the_check_can_fail() {
     broken compare.json 's/"score"/"cosine"/' 'field .score'
     broken compare.json 's/("score": )([^,]*)/\1"\2"/' 'field .score number'
     broken int8.tsv '1s/\t[^\t]*/\t0.5/' 'is now 0.5'
-    broken embeddings.ark 's/FV/DV/' sha256
+    broken embeddings.ark 's/FV/DV/' layout
     broken results.csv '1s/,low,/,least,/' 'column low'
     broken results.csv '/,wer,/d' ',wer].value'
 }
