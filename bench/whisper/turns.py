@@ -44,6 +44,7 @@ RENAMED = [
     (r"embed_positions\.weight", "positional_embedding"),
     (r"embed_tokens", "token_embedding"),
 ]
+HOPELESS = 10  # times voxleak's time: a build of whisper.cpp without AVX takes a minute a clip
 SIZES = (
     "vocab_size max_source_positions d_model encoder_attention_heads encoder_layers "
     "max_target_positions d_model decoder_attention_heads decoder_layers num_mel_bins"
@@ -133,7 +134,12 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         timers = contenders(options, Path(scratch))
-        turns = [{key: timer(clip) for key, timer in timers.items()} for clip in options.clips][1:]
+        first = {key: timer(options.clips[0])[0] for key, timer in timers.items()}
+        for (precision, name), seconds in first.items():
+            if seconds > HOPELESS * first[precision, "voxleak"]:
+                print(f"{precision} {name:15} {seconds:5.2f} s on the first clip, and sits out")
+                del timers[precision, name]
+        turns = [{key: timer(clip) for key, timer in timers.items()} for clip in options.clips[1:]]
     for precision, name in timers:
         own = [turn[precision, name] for turn in turns]
         ratios = [turn[precision, name][0] / turn[precision, "voxleak"][0] for turn in turns]
