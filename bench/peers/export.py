@@ -119,15 +119,13 @@ def write_openvino(model: Any, clips: torch.Tensor, target: Path) -> None:
 def delicate_layers(graph: Any, is_transformer: bool) -> list[str]:
     """A transformer's stem, feature projection and positional convolution; or ECAPA's front end,
     first layer, pooling and last layer. Their nodes are known by order, not by name."""
-
-    def names(kind: str) -> list[str]:
-        nodes = graph.get_ordered_ops()
-        return [node.get_friendly_name() for node in nodes if node.get_type_name().endswith(kind)]
-
-    convolutions, products = names("Convolution"), names("MatMul")
+    nodes = [node for node in graph.get_ordered_ops() if node.get_type_name() != "Constant"]
+    convolutions = [i for i, node in enumerate(nodes) if "Convolution" in node.get_type_name()]
     if is_transformer:
-        return convolutions + products[:1]
-    return convolutions[:2] + convolutions[-3:] + products
+        chosen = nodes[: convolutions[-1] + 1]
+    else:  # its convolutions are the STFT, the first layer, ..., two of pooling, and the last
+        chosen = nodes[: convolutions[1] + 1] + nodes[convolutions[-4] + 1 :]
+    return [node.get_friendly_name() for node in chosen if node.get_type_name() != "Parameter"]
 
 
 def write_openvino_int8(model: Any, clips: torch.Tensor, target: Path, tuned: bool = False) -> None:
@@ -137,13 +135,14 @@ def write_openvino_int8(model: Any, clips: torch.Tensor, target: Path, tuned: bo
     import openvino
 
     graph, is_transformer = to_openvino(model, clips), hasattr(model, "encoder")
+    in_float = delicate_layers(graph, is_transformer) if tuned else []
     quantised = nncf.quantize(
         graph,
         nncf.Dataset([clip[None].numpy() for clip in clips]),
         subset_size=len(clips),
         preset=nncf.QuantizationPreset.MIXED if tuned else None,
         model_type=nncf.ModelType.TRANSFORMER if is_transformer else None,
-        ignored_scope=nncf.IgnoredScope(delicate_layers(graph, is_transformer)) if tuned else None,
+        ignored_scope=nncf.IgnoredScope(in_float, validate=False),
         advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=True),
     )
     openvino.save_model(quantised, target, compress_to_fp16=False)

@@ -19,10 +19,10 @@ INLINE void rotate_block(const float *x, vec block[ROTATION_VECS])
     for (int i = 0; i < ROTATION_VECS; i++)
         block[i] = vec_load(x + (size_t)i * LANES);
     UNROLL
-    for (int bit = 0; 1 << bit < LANES; bit++) {
+    for (int bit = 0, distance = 1; distance < LANES; bit++, distance *= 2) {
         UNROLL
         for (int i = 0; i < ROTATION_VECS; i++)
-            block[i] = vec_fma(block[i], vec_load(signs[bit]), vec_swap(block[i], 1 << bit));
+            block[i] = vec_fma(block[i], vec_load(signs[bit]), vec_swap(block[i], distance));
     }
     UNROLL
     for (int distance = 1; distance < ROTATION_VECS; distance *= 2) {

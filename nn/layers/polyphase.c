@@ -88,11 +88,13 @@ static struct panels tap_weights(const struct polyphase_job *job, int tap, size_
     return panels_of(job->panels + index * value_size(job->precision), job->precision, depth);
 }
 
-static void add_int16(const int16_t *a, const int16_t *b, size_t count, int16_t *sums)
+/* In runs of a known length, which compilers vectorise. */
+static void add_int16(const int16_t *restrict a, const int16_t *restrict b, size_t count,
+                      int16_t *restrict sums)
 {
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        sums[i] = (int16_t)(a[i] + b[i]);
+    for (size_t first = 0; first < count; first += ROTATION)
+        for (size_t i = 0; i < ROTATION; i++)
+            sums[first + i] = (int16_t)(a[first + i] + b[first + i]);
 }
 
 static struct panels outer_weights(const struct polyphase_job *job, const struct block *block,
