@@ -122,7 +122,8 @@ def delicate_layers(graph: Any, is_transformer: bool) -> list[str]:
     nodes = [node for node in graph.get_ordered_ops() if node.get_type_name() != "Constant"]
     convolutions = [i for i, node in enumerate(nodes) if "Convolution" in node.get_type_name()]
     if is_transformer:
-        chosen = nodes[: convolutions[-1] + 1]
+        projection = next(node for node in nodes if node.get_type_name() == "MatMul")
+        chosen = [*(nodes[i] for i in convolutions), projection]
     else:  # its convolutions are the STFT, the first layer, ..., two of pooling, and the last
         chosen = nodes[: convolutions[1] + 1] + nodes[convolutions[-4] + 1 :]
     return [node.get_friendly_name() for node in chosen if node.get_type_name() != "Parameter"]
