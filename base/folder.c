@@ -356,17 +356,22 @@ static vl_status commit(struct output_folder *folder, struct names *staged)
     return status;
 }
 
-/* This ends the lock, which is the old file's. If it fails, the old file has all the entries. */
-static void shorten_ledger(const struct output_folder *folder, const struct names *staged)
+/* It is written in the staging folder and waits under a fixed name, so that the next run clears
+ * whatever a kill leaves. */
+static vl_status write_short_ledger(const struct output_folder *folder, const struct names *staged,
+                                    char waiting[PATH_MAX])
 {
+    char path[PATH_MAX];
     struct output output;
-    if (output_open(&output, folder->ledger_path, folder->kind->access) == VL_OK) {
-        write_entries(output.stream, staged);
-        for (size_t i = 0; i < folder->entries.count; i++)
-            if (stays(folder, folder->entries.items[i] + NAME_OFFSET))
-                fprintf(output.stream, "%s\n", folder->entries.items[i]);
-        output_close(&output, VL_OK);
-    }
+    TRY(path_in(folder->staging, ".ledger", path));
+    TRY(path_printf(waiting, "%s.short.partial", folder->ledger_path));
+    TRY(output_open(&output, path, folder->kind->access));
+    write_entries(output.stream, staged);
+    for (size_t i = 0; i < folder->entries.count; i++)
+        if (stays(folder, folder->entries.items[i] + NAME_OFFSET))
+            fprintf(output.stream, "%s\n", folder->entries.items[i]);
+    TRY(output_close(&output, VL_OK));
+    return rename(path, waiting) == 0 ? VL_OK : FAIL_ERRNO("%s: cannot write", waiting);
 }
 
 vl_status folder_close(struct output_folder *folder, vl_status status)
@@ -376,9 +381,13 @@ vl_status folder_close(struct output_folder *folder, vl_status status)
     struct names staged = {0};
     if (status == VL_OK)
         status = commit(folder, &staged);
+    char waiting[PATH_MAX];
+    bool is_short = status == VL_OK && write_short_ledger(folder, &staged, waiting) == VL_OK;
     temporary_remove(folder->staging);
-    if (status == VL_OK)
-        shorten_ledger(folder, &staged);
+    /* This ends the lock, which is the old file's. If it fails, the old file has all the entries.
+     */
+    if (is_short && rename(waiting, folder->ledger_path) != 0)
+        unlink(waiting);
     pool_free(&staged.pool);
     return release(folder, status);
 }
