@@ -188,14 +188,14 @@ struct strassen_case {
     int threads;
 };
 
-struct strassen_run {
+struct product_run {
     const struct product_case *product;
     struct matrix y;
 };
 
 static void run_strassen(struct pass *pass, void *argument)
 {
-    const struct strassen_run *run = argument;
+    const struct product_run *run = argument;
     const struct linear *layer = &run->product->layer;
     strassen(pass, layer->panels, run->product->x,
              (struct epilogue){.bias = layer->bias, .residual = run->y}, run->y);
@@ -205,7 +205,7 @@ static struct matrix call_strassen(const struct kernels *kernels, const void *ar
 {
     const struct strassen_case *c = arguments;
     struct pass pass = {kernels, .threads = kernels == &portable_kernels ? 1 : c->threads};
-    struct strassen_run run = {&c->product, guarded_copy(c->before)};
+    struct product_run run = {&c->product, guarded_copy(c->before)};
     assert_ok(pass_run(&pass, run_strassen, &run));
     pass_free(&pass);
     return run.y;
@@ -288,14 +288,9 @@ TEST(multiply_adds_round_once)
     assert_true(agreed(call_multiply, &c).data[0] == 1 + 0x1p-23F);
 }
 
-struct convolution_run {
-    const struct product_case *product;
-    struct matrix y;
-};
-
 static void run_convolution(struct pass *pass, void *argument)
 {
-    const struct convolution_run *run = argument;
+    const struct product_run *run = argument;
     const struct product_case *c = run->product;
     convolve(pass, &c->layer, c->x, c->stride, c->dilation, PLAIN, run->y);
 }
@@ -305,7 +300,7 @@ static struct matrix call_convolve(const struct kernels *kernels, const void *ar
     const struct product_case *c = arguments;
     struct pass pass = {kernels,
                         .threads = kernels == &portable_kernels ? 1 : 2 + (int)c->rows % 3};
-    struct convolution_run run = {c, guarded(c->rows, c->layer.outputs)};
+    struct product_run run = {c, guarded(c->rows, c->layer.outputs)};
     assert_ok(pass_run(&pass, run_convolution, &run));
     pass_free(&pass);
     return run.y;
