@@ -1,5 +1,5 @@
-"""Whether the machine has room for the peers. The sizes are multiples of a model's weights, a
-little above what the hungriest peer has been seen to take."""
+"""Whether the machine has room for the peers. The sizes are estimates, as multiples of a model's
+weights."""
 
 import shutil
 import sys

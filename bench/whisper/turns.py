@@ -44,7 +44,7 @@ RENAMED = [
     (r"embed_positions\.weight", "positional_embedding"),
     (r"embed_tokens", "token_embedding"),
 ]
-HOPELESS = 10  # times voxleak's time: a build of whisper.cpp without AVX takes a minute a clip
+HOPELESS = 10  # times voxleak's time: a build of whisper.cpp without AVX takes over 30 s a clip
 SIZES = (
     "vocab_size max_source_positions d_model encoder_attention_heads encoder_layers "
     "max_target_positions d_model decoder_attention_heads decoder_layers num_mel_bins"
